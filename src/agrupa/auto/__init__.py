@@ -1,0 +1,1 @@
+"""Clustering that chooses the number of groups."""

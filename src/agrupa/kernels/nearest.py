@@ -1,0 +1,171 @@
+"""Nearest-prototype search. Ties go to the lowest index; distances are squared and Euclidean.
+
+A tile of rows lies across the vector lanes and meets four prototypes at a time. Distances come from
+differences, not from |x|^2 - 2 x.p + |p|^2, so they stay right far from the origin.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from agrupa.kernels.chunks import fill_chunks
+from agrupa.kernels.jit import frozen, inlined, kernel
+from agrupa.kernels.simd import VECTOR_BYTES, if_less, lanes, less_mask, load, splat, store
+
+_INSERTION_WORK = 2_000  # keeping one more neighbour of a row costs about this many vectorised multiply-adds
+
+
+@inlined
+def new_tile(like: np.ndarray, depth: int) -> np.ndarray:
+    """A zeroed (depth, two vectors) array, aligned so that no vector straddles a cache line."""
+    width = 2 * lanes(like)
+    memory = np.zeros((depth + 1) * width, like.dtype)
+    skip = -np.intp(memory.ctypes.data) % VECTOR_BYTES // like.itemsize
+    return memory[skip : skip + depth * width].reshape(depth, width)
+
+
+@inlined
+def fill_tile(X: np.ndarray, start: int, tile: np.ndarray) -> int:
+    """Transpose the rows from ``start`` into the tile and return how many there were."""
+    count = min(2 * lanes(X), len(X) - start)
+    for row in range(count):
+        values = X[start + row]
+        for column in range(X.shape[1]):
+            tile[column, row] = values[column]
+    return count
+
+
+@inlined
+def tile_distances(tile: np.ndarray, prototypes: np.ndarray, first: int) -> tuple:
+    """(left half, right half) of the tile against four prototypes; past the end, the last one repeats."""
+    half, last = lanes(tile), len(prototypes) - 1
+    p, q = prototypes[first], prototypes[min(first + 1, last)]
+    r, s = prototypes[min(first + 2, last)], prototypes[min(first + 3, last)]
+    p0 = p1 = q0 = q1 = r0 = r1 = s0 = s1 = splat(tile, 0)
+    for column in range(len(tile)):
+        left, right = load(tile, 2 * half * column), load(tile, 2 * half * column + half)
+        p0, p1 = _add_squares(p0, p1, left, right, splat(tile, p[column]))
+        q0, q1 = _add_squares(q0, q1, left, right, splat(tile, q[column]))
+        r0, r1 = _add_squares(r0, r1, left, right, splat(tile, r[column]))
+        s0, s1 = _add_squares(s0, s1, left, right, splat(tile, s[column]))
+    return (p0, p1), (q0, q1), (r0, r1), (s0, s1)
+
+
+@inlined
+def _add_squares(sum0: np.ndarray, sum1: np.ndarray, left: np.ndarray, right: np.ndarray, value: np.ndarray) -> tuple:
+    left, right = left - value, right - value
+    return sum0 + left * left, sum1 + right * right
+
+
+@inlined
+def _keep_nearer(best: tuple, pair: tuple, index: np.ndarray) -> tuple:
+    low0, low1, at0, at1 = best
+    new0, new1 = pair
+    return (
+        if_less(new0, low0, new0, low0),
+        if_less(new1, low1, new1, low1),
+        if_less(new0, low0, index, at0),
+        if_less(new1, low1, index, at1),
+    )
+
+
+@kernel
+def search_nearest(X: np.ndarray, prototypes: np.ndarray, index: np.ndarray, distance: np.ndarray) -> None:
+    """X (n, d) and prototypes (m, d) in; index (n,) and distance (n,) out."""
+    half = lanes(X)
+    tile, found = new_tile(X, X.shape[1]), new_tile(X, 2)
+    one = splat(X, 1)
+    for start in range(0, len(X), 2 * half):
+        count = fill_tile(X, start, tile)
+        at = splat(X, 0)  # indices ride in float lanes, exact up to 2^24
+        best = (splat(X, np.inf), splat(X, np.inf), at, at)
+        for first in range(0, len(prototypes), 4):
+            p, q, r, s = tile_distances(tile, prototypes, first)
+            best = _keep_nearer(_keep_nearer(best, p, at), q, at + one)
+            at = at + one + one
+            best = _keep_nearer(_keep_nearer(best, r, at), s, at + one)
+            at = at + one + one
+        for part in range(4):
+            store(found, part * half, best[part])
+        for row in range(count):
+            distance[start + row] = found[0, row]
+            index[start + row] = found[1, row]
+
+
+@kernel
+def _k_nearest(X: np.ndarray, prototypes: np.ndarray, index: np.ndarray, distance: np.ndarray) -> None:
+    """As ``search_nearest``, with index and distance (n, k), nearest first."""
+    half, k = lanes(X), index.shape[1]
+    tile, limit, fresh = new_tile(X, X.shape[1]), new_tile(X, 1), new_tile(X, 1)
+    distance[:] = np.inf
+    index[:] = 0
+    for start in range(0, len(X), 2 * half):
+        count = fill_tile(X, start, tile)
+        for row in range(2 * half):
+            limit[0, row] = np.inf if row < count else -1
+        for first in range(0, len(prototypes), 4):
+            pairs = tile_distances(tile, prototypes, first)
+            for step in range(min(4, len(prototypes) - first)):
+                left, right = pairs[step]
+                nearer = less_mask(left, load(limit, 0)) | less_mask(right, load(limit, half)) << half
+                store(fresh, 0, left)
+                store(fresh, half, right)
+                while nearer:
+                    row = trailing_zeros(nearer)
+                    nearer &= nearer - 1
+                    _insert(index, distance, start + row, first + step, fresh[0, row])
+                    limit[0, row] = distance[start + row, k - 1]
+
+
+@inlined
+def _insert(index: np.ndarray, distance: np.ndarray, row: int, candidate: int, value: float) -> None:
+    place = index.shape[1] - 1
+    while place > 0 and distance[row, place - 1] > value:
+        distance[row, place], index[row, place] = distance[row, place - 1], index[row, place - 1]
+        place -= 1
+    distance[row, place], index[row, place] = value, candidate
+
+
+def nearest_in_chunk(X: np.ndarray, prototypes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """``nearest`` on the calling thread, for functions that already run on a chunk."""
+    index, distance = np.empty(len(X), np.intp), np.empty(len(X), X.dtype)
+    search_nearest(frozen(X), _checked(prototypes, X), index, distance)
+    return index, distance
+
+
+def nearest(X: np.ndarray, prototypes: np.ndarray, n_jobs: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """For each row of a float array, the index of its nearest prototype and the squared distance to it."""
+    return _search(search_nearest, X, prototypes, (len(X),), n_jobs)
+
+
+def k_nearest(
+    X: np.ndarray, prototypes: np.ndarray, k: int, n_jobs: int | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The (n, k) indices and squared distances of each row's k nearest prototypes, nearest first."""
+    if not 1 <= k <= len(prototypes):
+        raise ValueError(f"Cannot find the {k} nearest of {len(prototypes)} prototypes.")
+    return _search(_k_nearest, X, prototypes, (len(X), k), n_jobs)
+
+
+def _search(
+    search: Callable[..., None], X: np.ndarray, prototypes: np.ndarray, shape: tuple[int, ...], n_jobs: int | None
+) -> tuple[np.ndarray, np.ndarray]:
+    index, distance = np.empty(shape, np.intp), np.empty(shape, X.dtype)
+    prototypes = _checked(prototypes, X)
+    fill_chunks(
+        lambda rows, *out: search(frozen(rows), prototypes, *out),
+        X,
+        index,
+        distance,
+        row_work=prototypes.size + _INSERTION_WORK * sum(shape[1:]),
+        n_jobs=n_jobs,
+    )
+    return index, distance
+
+
+def _checked(prototypes: np.ndarray, X: np.ndarray) -> np.ndarray:
+    """The kernels check no bounds."""
+    if prototypes.shape[1:] != X.shape[1:] or not 0 < len(prototypes) <= 1 << 24:
+        raise ValueError(f"Cannot search prototypes of shape {prototypes.shape} for rows of shape {X.shape}.")
+    return frozen(prototypes, X.dtype)

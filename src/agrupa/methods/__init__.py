@@ -1,0 +1,1 @@
+"""The published methods, as scikit-learn estimators."""

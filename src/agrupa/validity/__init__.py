@@ -1,0 +1,1 @@
+"""Functions of rows, labels and memberships."""
