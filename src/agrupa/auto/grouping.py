@@ -1,0 +1,106 @@
+"""What a clustering leaves behind: enough to label any row, and to say how sure that label is."""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+import numpy as np
+
+from agrupa.kernels.chunks import fill_chunks
+from agrupa.kernels.nearest import nearest, nearest_in_chunk
+
+_FAINTEST = -80.0  # exp of anything lower is subnormal in float32, and slow
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """A row takes the label of its nearest prototype.
+
+    Cells are small patches of each group. A row's memberships follow from its distance to the nearest cell
+    of each group, and it is an outlier when it lies beyond the reach of the nearest cell of its own.
+    """
+
+    prototypes: np.ndarray  # (m, d)
+    prototype_labels: np.ndarray  # (m,)
+    cells: np.ndarray  # (c, d), ordered by label
+    cell_labels: np.ndarray  # (c,)
+    cell_reach: np.ndarray  # (c,) squared distance
+    cell_softness: np.ndarray  # (c,) the gap in squared distance that divides a membership by e
+
+    def __post_init__(self) -> None:
+        if not self._is_whole():
+            raise ValueError("The arrays of this grouping do not fit together.")
+
+    def _is_whole(self) -> bool:
+        arrays = [getattr(self, field.name) for field in fields(self)]
+        if "".join(array.dtype.kind + str(array.ndim) for array in arrays) != "f2i1f2i1f1f1":
+            return False
+        return bool(
+            all(array.size and np.isfinite(array).all() for array in arrays)
+            and self.prototypes.dtype in (np.float32, np.float64)
+            and self.prototypes.shape == (len(self.prototype_labels), self.cells.shape[1])
+            and len(self.cells) == len(self.cell_labels) == len(self.cell_reach) == len(self.cell_softness)
+            and self.cell_labels[0] == 0
+            and np.isin(np.diff(self.cell_labels), (0, 1)).all()
+            and 0 <= self.prototype_labels.min() <= self.prototype_labels.max() < self.n_clusters
+            and self.cell_softness.min() > 0
+        )
+
+    @property
+    def n_clusters(self) -> int:
+        return int(self.cell_labels[-1]) + 1
+
+    def predict(self, X: np.ndarray, n_jobs: int | None = None) -> np.ndarray:
+        """A label for each row."""
+        return self.prototype_labels[nearest(self._precise(X), self.prototypes, n_jobs)[0]]
+
+    def label(self, X: np.ndarray, n_jobs: int | None = None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each row's label, its membership in that group, and whether it is an outlier."""
+        labels = self.predict(X, n_jobs)
+        return labels, *self.judge(X, labels, n_jobs)
+
+    def judge(self, X: np.ndarray, labels: np.ndarray, n_jobs: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """The confidence and outlier flag of rows whose labels are known."""
+        confidence, outlier = np.empty(len(X)), np.empty(len(X), bool)
+
+        def one_chunk(rows: np.ndarray, labels: np.ndarray, confidence: np.ndarray, outlier: np.ndarray) -> None:
+            odds, outlier[:] = self._odds(rows, labels)
+            confidence[:] = 1 / odds.sum(axis=0)
+
+        fill_chunks(one_chunk, X, labels, confidence, outlier, row_work=self._row_work, n_jobs=n_jobs)
+        return confidence, outlier
+
+    def memberships(self, X: np.ndarray, n_jobs: int | None = None) -> np.ndarray:
+        """(rows, groups); each row sums to 1 and peaks at its label."""
+        memberships = np.empty((len(X), self.n_clusters))
+
+        def one_chunk(rows: np.ndarray, labels: np.ndarray, out: np.ndarray) -> None:
+            out[:] = self._odds(rows, labels)[0].T
+            out /= out.sum(axis=1, keepdims=True)
+
+        fill_chunks(one_chunk, X, self.predict(X, n_jobs), memberships, row_work=self._row_work, n_jobs=n_jobs)
+        return memberships
+
+    def _odds(self, X: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """(groups, rows) memberships relative to that of the row's label, and the outlier flags."""
+        X, rows = np.ascontiguousarray(self._precise(X)), np.arange(len(X))
+        cell, distance = np.empty((self.n_clusters, len(X)), np.intp), np.empty((self.n_clusters, len(X)), X.dtype)
+        for group, cells in enumerate(np.split(self.cells, self._starts[1:])):
+            cell[group], distance[group] = nearest_in_chunk(X, cells)
+        own_cell, own = cell[labels, rows] + self._starts[labels], distance[labels, rows]
+        with np.errstate(over="ignore"):
+            log_odds = (own - distance) / self.cell_softness[own_cell].astype(X.dtype)
+        # Cells only approximate the border, so a rival may come close to the label but never pass it.
+        odds = np.exp(np.clip(log_odds, _FAINTEST, -1e-3))
+        odds[labels, rows] = 1
+        return odds, own > self.cell_reach[own_cell]
+
+    def _precise(self, X: np.ndarray) -> np.ndarray:
+        return X.astype(np.promote_types(X.dtype, self.prototypes.dtype), copy=False)
+
+    @cached_property
+    def _starts(self) -> np.ndarray:
+        return np.searchsorted(self.cell_labels, np.arange(self.n_clusters))
+
+    @property
+    def _row_work(self) -> int:
+        return self.cells.size + 100 * self.n_clusters
