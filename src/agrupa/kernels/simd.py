@@ -109,3 +109,19 @@ _define(operator.add, "fadd")
 _define(operator.sub, "fsub")
 _define(operator.mul, "fmul")
 _define(operator.truediv, "fdiv")
+
+
+@intrinsic
+def lowest(typing: Any, vector: Any) -> Any:
+    """The smallest value in any lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        values, width = args[0], vector.lanes
+        while width > 1:
+            width //= 2
+            halves = (ir.VectorType(cgutils.int32_t, width)(list(range(at, at + width))) for at in (0, width))
+            left, right = (builder.shuffle_vector(values, values, half) for half in halves)
+            values = builder.select(builder.fcmp_ordered("<", left, right), left, right)
+        return builder.extract_element(values, cgutils.int32_t(0))
+
+    return vector.dtype(vector), emit

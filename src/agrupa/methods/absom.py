@@ -1,0 +1,82 @@
+"""The ant-based self-organising map."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from agrupa.kernels.chunks import sum_chunks
+from agrupa.kernels.nearest import k_nearest, nearest
+from agrupa.kernels.sums import label_sums
+from agrupa.methods.options import Seed, check_count, check_number
+from agrupa.methods.som import SOM
+
+_FIRST_PHEROMONE = 1e-12
+
+
+class ABSOM(SOM):
+    """A batch ``SOM`` in which an ant-colony rule picks each row's unit during training (Chi & Yang 2008).
+
+    Drawing among a few near units, not among all, is our reconstruction.
+
+    Parameters
+    ----------
+    q0 : the chance that a row takes its nearest unit. At 1 this is the batch SOM.
+    n_candidates : otherwise it draws among this many nearest units, in proportion to their pheromone.
+
+    The other parameters are those of ``SOM``. ``pheromone_`` holds each unit's summed distance to the rows it won.
+    """
+
+    def __init__(
+        self,
+        shape: tuple[int, int] | None = None,
+        *,
+        q0: float = 0.9,
+        n_candidates: int = 7,
+        epochs: int | tuple[int, int] | None = None,
+        final_sigma: float = 1.0,
+        rough_sigmas: tuple[float, float] | None = None,
+        topology: str = "hexagonal",
+        init: str = "linear",
+        rough_sample: int | None = 20,
+        random_state: Seed = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        super().__init__(
+            shape,
+            epochs=epochs,
+            final_sigma=final_sigma,
+            rough_sigmas=rough_sigmas,
+            topology=topology,
+            init=init,
+            rough_sample=rough_sample,
+            random_state=random_state,
+            n_jobs=n_jobs,
+        )
+        self.q0 = q0
+        self.n_candidates = n_candidates
+
+    def fit(self, X: ArrayLike, y: object = None) -> Self:
+        check_number(self.q0, "q0", 0, 1)
+        check_count(self.n_candidates, "n_candidates")
+        return super().fit(X)
+
+    def _start(self, X: np.ndarray, rng: np.random.Generator) -> tuple:
+        grid, start = super()._start(X, rng)
+        self.pheromone_ = np.full(grid.size, _FIRST_PHEROMONE)
+        return grid, start
+
+    def _unit_sums(self, X: np.ndarray, prototypes: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+        units, squared = nearest(X, prototypes, self.n_jobs)
+        self.pheromone_ += np.bincount(units, np.sqrt(squared), len(prototypes))
+
+        explorers = np.flatnonzero(rng.random(len(X)) >= self.q0)
+        candidates = k_nearest(X[explorers], prototypes, min(self.n_candidates, len(prototypes)), self.n_jobs)[0]
+        running = self.pheromone_[candidates].cumsum(axis=1)
+        drawn = (running < rng.random((len(explorers), 1)) * running[:, -1:]).sum(axis=1)
+        units[explorers] = candidates[np.arange(len(explorers)), drawn]
+
+        def add_up(rows: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            return label_sums(rows, labels, len(prototypes))
+
+        return sum_chunks(add_up, X, units, row_work=prototypes.size, n_jobs=self.n_jobs)

@@ -1,0 +1,50 @@
+"""Checks of the prototype methods' parameters, and their source of randomness."""
+
+import math
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+Seed = int | np.random.RandomState | None
+
+
+def check_count(value: Any, name: str, least: int = 1) -> None:
+    if not isinstance(value, Integral) or int(value) < least:
+        raise ValueError(f"{name} must be an integer of at least {least}, not {value!r}.")
+
+
+def check_number(value: Any, name: str, least: float = 0, most: float = math.inf) -> None:
+    """Unlike scikit-learn's ``check_scalar``, this refuses NaN and infinity."""
+    if not (isinstance(value, Real) and math.isfinite(value) and least <= float(value) <= most):
+        span = f"of at least {least:g}" if most == math.inf else f"from {least:g} to {most:g}"
+        raise ValueError(f"{name} must be a finite number {span}, not {value!r}.")
+
+
+def check_choice(value: Any, name: str, *choices: str) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}.")
+
+
+def check_pair(value: Any, name: str) -> tuple[Any, Any]:
+    if np.shape(value) != (2,):
+        raise ValueError(f"{name} must be a pair of numbers, not {value!r}.")
+    return value[0], value[1]
+
+
+def integer_seed(random_state: Seed) -> int:
+    if isinstance(random_state, Integral):
+        check_count(random_state, "random_state", 0)
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31 - 1))
+
+
+def generator(random_state: Seed) -> np.random.Generator:
+    """A Generator is much cheaper to seed than a RandomState, and can sample without shuffling every index."""
+    return np.random.default_rng(integer_seed(random_state))
+
+
+def sample_index(n_rows: int, size: int, rng: np.random.Generator) -> np.ndarray | slice:
+    """Selects at most ``size`` rows, in their order; all of them without a copy."""
+    return slice(None) if n_rows <= size else np.sort(rng.choice(n_rows, size, replace=False, shuffle=False))
