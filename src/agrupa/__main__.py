@@ -1,0 +1,3 @@
+from agrupa.cli import main
+
+main()

@@ -1,0 +1,40 @@
+"""Two coordinates for a bounded sample of the rows, to draw the groups with."""
+
+import numpy as np
+from sklearn.utils.extmath import randomized_svd
+
+from agrupa.analysis.describe import rows_of_each_group
+from agrupa.report.findings import View
+from agrupa.tables.preparation import Feature
+from agrupa.tables.read import Table
+
+_POINTS = 4_000
+
+
+def make_view(table: Table, features: list[Feature], X: np.ndarray, labels: np.ndarray, outlier: np.ndarray) -> View:
+    rows, _ = rows_of_each_group(labels, _POINTS)
+    if len(features) <= 2 and all(feature.levels is None and feature.role != "date" for feature in features):
+        names = [feature.name for feature in features]
+        points = np.column_stack([table.values[name].to_numpy()[rows] for name in names])
+        caption = "Each point is a row, in the units of the table."
+    else:
+        centred = X[rows] - X[rows].mean(axis=0, dtype=np.float64)
+        scores, strengths, directions = randomized_svd(centred, min(2, *centred.shape), random_state=0)
+        points = scores * strengths
+        owners = np.repeat([feature.name for feature in features], [feature.width for feature in features])
+        names = [_axis_name(direction, owners) for direction in directions]
+        shown = (strengths**2).sum() / max((centred**2).sum(), np.finfo(float).tiny)
+        caption = (
+            f"Each point is a row, seen along the directions in which the rows differ most. They show {shown:.0%} of "
+            "the differences, so groups that overlap here may be apart in other directions."
+        )
+    if points.shape[1] == 1:
+        points, names = np.column_stack([points, rows + 1]), [*names, "row"]
+    if len(rows) < np.count_nonzero(labels >= 0):
+        caption += f" {len(rows):,} rows are drawn, with some from every group."
+    return View(points, labels[rows], outlier[rows], (names[0], names[1]), caption)
+
+
+def _axis_name(direction: np.ndarray, owners: np.ndarray) -> str:
+    leading = dict.fromkeys(str(name)[:30] for name in owners[np.argsort(-np.abs(direction))[:2]])
+    return "led by " + " and ".join(leading)

@@ -1,0 +1,97 @@
+"""``agrupa cluster`` and ``agrupa demo``."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from agrupa.cli.options import File, Json, Out, Seed, column_options, output_folder, read_options, with_options
+from agrupa.cli.terminal import progress, say, say_json, say_table
+
+if TYPE_CHECKING:
+    from agrupa.analysis.result import Result
+
+_MOST_LINES = 20
+
+
+@with_options(choices=column_options, reading=read_options)
+def cluster(
+    file: File,
+    out: Out = None,
+    n_clusters: Annotated[
+        int | None, Option("-k", "--n-clusters", metavar="N", help="The number of groups. Default: find it.")
+    ] = None,
+    method: Annotated[
+        str, Option(metavar="NAME", help="auto, somk, somak, ascak, soinak, soinn, asca, ant-kmeans, kmeans or fcm.")
+    ] = "auto",
+    min_size: Annotated[int | None, Option(metavar="N", help="The fewest rows that make a group.")] = None,
+    seed: Seed = 0,
+    as_json: Json = False,
+    *,
+    choices: dict[str, Any],
+    reading: dict[str, Any],
+) -> None:
+    """Find the groups in a table, and write its labelled rows, a report and a model."""
+    options = {"n_clusters": n_clusters, "method": method, "min_size": min_size, "random_state": seed}
+    _run(file, output_folder(out, file), as_json, options | choices | reading)
+
+
+def demo(
+    out: Annotated[Path, Option("--out", "-o", metavar="DIR", help="Where to write.")] = Path("demo-agrupa"),
+    as_json: Json = False,
+) -> None:
+    """Make up a table of customers and cluster it."""
+    from agrupa.analysis.demo import demo_table
+    from agrupa.tables.output import write_files
+
+    file = output_folder(out, "demo") / "synthetic-customers.csv"
+    content = demo_table().to_csv(index=False).encode()
+    if file.exists() and file.read_bytes() != content:
+        raise ValueError(f"{file} is not the demo's own table, and would be overwritten; choose another --out.")
+    write_files({file: lambda path: path.write_bytes(content)})
+    say([f"Made a synthetic table of customers. This is what 'agrupa cluster {file}' finds in it.", ""], stderr=as_json)
+    _run(str(file), file.parent, as_json, {})
+
+
+def _run(file: str, folder: Path, as_json: bool, options: dict[str, Any]) -> None:
+    with progress() as show:
+        from agrupa.analysis.run import cluster
+
+        result = cluster(file, progress=show, **options)
+        show("Writing the results")
+        written = result.to_folder(folder)
+    if as_json:
+        say_json(_facts(result) | {"files": [str(path) for path in written]})
+    else:
+        _summarise(result)
+        say(["", f"Wrote {', '.join(path.name for path in written)} in {folder}"])
+
+
+def _facts(result: "Result") -> dict[str, Any]:
+    return {
+        **result.labelled.counts(),
+        "verdict": result.verdict,
+        "method": result.model.method,
+        "descriptions": result.describe()["description"].tolist(),
+        "roles": result.roles,
+        "set_aside": result.set_aside,
+        "notes": result.notes,
+    }
+
+
+def _summarise(result: "Result") -> None:
+    from agrupa.report.findings import headline, meaning
+
+    verdict, source = (result.verdict, result.n_clusters), result.labelled.read.source
+    say([f"{headline(*verdict)} in {source.name} ({len(result.labels):,} rows)"], "bold")
+    say([meaning(*verdict), ""])
+    if result.n_clusters > 1:
+        traits = "What sets it apart (its median or share vs all rows')"
+        rows = [(g.label, f"{g.size:,}", f"{g.share:.1%}", "; ".join(g.traits)) for g in result.groups[:_MOST_LINES]]
+        say_table(("Group", "Rows", "Share", traits), rows, words=[traits])
+        say([*_more(result.n_clusters, "groups"), ""])
+    say([*result.column_notes(), *result.notes[:_MOST_LINES], *_more(len(result.notes), "notes")])
+
+
+def _more(count: int, noun: str) -> list[str]:
+    return [f"... and {count - _MOST_LINES:,} more {noun} in the report."] if count > _MOST_LINES else []

@@ -1,0 +1,43 @@
+"""``agrupa predict``."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument
+
+from agrupa.cli.options import File, Json, Out, output_folder, read_options, with_options
+from agrupa.cli.terminal import progress, say, say_json, say_table
+
+
+@with_options(reading=read_options)
+def predict(
+    model: Annotated[
+        Path, Argument(metavar="MODEL", help="A model.agrupa that 'agrupa cluster' wrote, or its folder.")
+    ],
+    file: File,
+    out: Out = None,
+    as_json: Json = False,
+    *,
+    reading: dict[str, Any],
+) -> None:
+    """Label the rows of another table with the groups of a saved model."""
+    folder, model = output_folder(out, file), model / "model.agrupa" if model.is_dir() else model
+    with progress() as show:
+        from agrupa.analysis.model_file import load
+        from agrupa.tables.output import write_files
+        from agrupa.tables.source import ReadOptions
+
+        saved = load(model)
+        show("Labelling the rows")
+        labelled = saved.apply(file, ReadOptions(**reading))
+        show("Writing the results")
+        source = labelled.read.source
+        target = folder / f"labelled{source.suffix}"
+        write_files({target: labelled.write}, [source.identity, model.stat()])
+    notes = [*labelled.read.notes, *labelled.row_notes()]
+    if as_json:
+        say_json(labelled.counts() | {"verdict": saved.verdict, "notes": notes, "files": [str(target)]})
+        return
+    say([f"Labelled {source.name} with the groups of {model}"], "bold")
+    say_table(("Group", "Rows"), [(label, f"{size:,}") for label, size in enumerate(labelled.sizes)])
+    say(["", *notes, "", f"Wrote {target}"])

@@ -1,0 +1,101 @@
+"""What the subcommands print: summaries on standard output; progress and errors on standard error."""
+
+import functools
+import json
+import re
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import typer
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+_QUIET_SECONDS = 3.0  # in a log, work that ends sooner needs no progress lines
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def plain(text: object, style: str = "") -> Text:
+    """Text from a user's file, made so that neither Rich nor the terminal acts on it."""
+    return Text(_CONTROLS.sub(lambda control: repr(control[0])[1:-1], str(text)), style)
+
+
+def console(stderr: bool = False) -> Console:
+    stream = sys.stderr if stderr else sys.stdout
+    if hasattr(stream, "reconfigure"):
+        stream.reconfigure(errors="backslashreplace")
+    return Console(stderr=stderr, highlight=False, width=None if stream.isatty() else 120)
+
+
+def say(lines: Iterable[object], style: str = "", stderr: bool = False) -> None:
+    out = console(stderr)
+    for line in lines:
+        out.print(plain(line, style), soft_wrap=True)
+
+
+def say_table(headings: Sequence[str], rows: Iterable[Sequence[object]], words: Sequence[str] = ()) -> None:
+    """Columns are set to the right, as figures, except those named in ``words``."""
+    table = Table(box=None, pad_edge=False)
+    for heading in headings:
+        table.add_column(heading, justify="left" if heading in words else "right", overflow="fold")
+    for row in rows:
+        table.add_row(*map(plain, row))
+    console().print(table)
+
+
+def say_json(facts: dict[str, Any]) -> None:
+    print(json.dumps(facts))
+
+
+def plain_errors(command: Callable[..., None]) -> Callable[..., None]:
+    """End a user's mistake with one sentence and exit code 2."""
+
+    @functools.wraps(command)
+    def run(**given: Any) -> None:
+        try:
+            return command(**given)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            message = f"{error.filename}: {error.strerror}." if error.filename else str(error)
+        except ValueError as error:
+            message = str(error)
+        except MemoryError:
+            message = "There is not enough memory for this table."
+        say([f"Error: {message}"], stderr=True)
+        raise typer.Exit(2)
+
+    return run
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    """Yield a function that shows the current stage: as a spinner in a terminal, else as lines once the work is long."""
+    from numba.core import event
+
+    errors, started = console(stderr=True), time.monotonic()
+
+    class FirstRun(event.Listener):
+        """Numba sends this event only for code that is not in its cache."""
+
+        told = False
+
+        def on_start(self, _: object) -> None:
+            if not self.told:
+                self.told = True
+                errors.print("Compiling for this machine; later runs will start faster.")
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    with errors.status("Starting") as status, event.install_listener("numba:compile", FirstRun()):
+
+        def show(stage: str) -> None:
+            status.update(plain(stage))
+            if not errors.is_terminal and time.monotonic() - started > _QUIET_SECONDS:
+                errors.print(plain(f"{stage}..."))
+
+        yield show

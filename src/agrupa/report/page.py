@@ -1,0 +1,42 @@
+"""What every page shares: the templates, and figures that are embedded in the page."""
+
+import base64
+import io
+import warnings
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from matplotlib import rc_context
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
+
+from agrupa import __version__
+from agrupa.report.style import group_colours
+
+_templates = Environment(
+    loader=PackageLoader("agrupa.report"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.filters["colour"] = lambda label: to_hex(group_colours(label))
+_templates.filters["thousands"] = "{:,}".format
+
+
+def render(template: str, **values: Any) -> str:
+    """Fill a template of ``report/templates``, which should extend ``base.html``. All values are escaped."""
+    return _templates.get_template(template).render(version=__version__, **values)
+
+
+def new_figure(width: float = 8, height: float = 5) -> Figure:
+    return Figure((width, height), layout="constrained")
+
+
+def image_source(figure: Figure) -> str:
+    """The figure as the ``src`` of an image. Text stays text, so the browser's fonts show any script."""
+    picture = io.BytesIO()
+    with warnings.catch_warnings(), rc_context({"svg.fonttype": "none", "svg.hashsalt": "agrupa"}):
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(picture, format="svg", dpi=150, metadata={"Date": None})
+    return "data:image/svg+xml;base64," + base64.b64encode(picture.getvalue()).decode()

@@ -1,0 +1,105 @@
+"""A fitted recipe that turns a table into the matrix that is clustered. It looks at no row but the one in hand."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from agrupa.tables.choices import ColumnFinder
+from agrupa.tables.curves import Curve
+from agrupa.tables.gaps import fill_gaps
+from agrupa.tables.read import Table, interpret
+from agrupa.tables.reading import Reading
+from agrupa.tables.source import ReadOptions, Source
+from agrupa.tables.words import is_numeric, levels_of, some_of
+
+_BLOCK_CELLS = 1 << 20
+
+
+@dataclass(frozen=True)
+class Feature:
+    """A column in use. Figures go through ``curve``; words are looked up, by their key, in ``levels``."""
+
+    name: str
+    role: str
+    reading: Reading
+    weight: float = 1.0
+    curve: Curve = Curve()  # noqa: RUF009  it is frozen
+    levels: dict[str, list[float]] | None = None
+
+    @property
+    def width(self) -> int:
+        return len(next(iter(self.levels.values()))) if self.levels else 1
+
+    def encode(self, column: pd.Series) -> np.ndarray:
+        """(rows, width), before weighting. A value that has no level is a gap."""
+        if self.levels is None:
+            return self.curve.apply(figures_of(column))[:, None]
+        codes, keys, _ = levels_of(column)
+        gap = [np.nan] * self.width
+        return np.array([*(self.levels.get(key, gap) for key in keys), gap])[codes]
+
+
+def figures_of(column: pd.Series) -> np.ndarray:
+    """Numbers as they are; dates and times in days."""
+    if is_numeric(column):
+        return column.to_numpy()
+    since = column - pd.Timestamp(0) if column.dtype.kind == "M" else column
+    return (since / pd.Timedelta(days=1)).to_numpy()
+
+
+def encode_rows(features: list[Feature], values: pd.DataFrame, dtype: np.dtype) -> tuple[np.ndarray, np.ndarray]:
+    """The weighted matrix, with NaN for gaps, and the share of the features that each row has."""
+    widths = [feature.width for feature in features]
+    starts = np.cumsum([0, *widths])
+    weights = np.repeat([feature.weight for feature in features], widths)[:, None]
+    asymmetric = starts[:-1][[feature.role == "asymmetric" for feature in features]]
+    columns = [values[feature.name] for feature in features]
+    X, present = np.empty((len(values), starts[-1]), dtype), np.empty(len(values), np.float32)
+    step = max(_BLOCK_CELLS // starts[-1], 4096)
+    for start in range(0, len(X), step):
+        rows = slice(start, start + step)
+        block = np.vstack(
+            [feature.encode(column.iloc[rows]).T for feature, column in zip(features, columns, strict=True)]
+        )
+        # With each row's yeses scaled to length 1, distance depends on the yeses shared and not on the noes (Ochiai).
+        block[asymmetric] /= np.sqrt(np.maximum(np.nansum(block[asymmetric], axis=0), 1))
+        present[rows] = 1 - np.isnan(block[starts[:-1]]).mean(axis=0)
+        X[rows] = (block * weights).T
+    return X, present
+
+
+@dataclass(frozen=True)
+class Preparation:
+    features: list[Feature]
+    donors: np.ndarray  # prepared rows to fill gaps from; they have the type of the matrix
+    keep_totals: bool
+
+    @property
+    def width(self) -> int:
+        return sum(feature.width for feature in self.features)
+
+    def matrix(self, table: Table, n_jobs: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """A finite row for each row of the table, and the share of the features that it had; 0 for a row of totals."""
+        X, present = encode_rows(self.features, table.values, self.donors.dtype)
+        if present.min() < 1:
+            fill_gaps(X, self.donors, n_jobs)
+        present[table.totals] = 0
+        return X, present
+
+    def read(self, source: Source, options: ReadOptions) -> Table:
+        """Read a new table as the first was read. Its values also go by the features' names."""
+        finder = ColumnFinder(source.cells.columns)
+        found = {feature.name: finder.find(feature.name) for feature in self.features}
+        if absent := [name for name, match in found.items() if match is None]:
+            raise ValueError(f"The model needs columns that {source.name} lacks: {some_of(map(repr, absent))}.")
+        names = {name: str(match) for name, match in found.items()}
+        # Yes and no may be spelled in words in one file and in figures in the next.
+        known = {names[f.name]: f.reading for f in self.features if f.role not in ("yes/no", "asymmetric")}
+        options = replace(options, keep_totals=options.keep_totals or self.keep_totals)
+        table = interpret(source, options, known, settled=names.values())
+        table.refuse_doubtful_dates(names.values())
+        for name, match in names.items():
+            if name != match:
+                table.values[name] = table.values[match]
+        return table

@@ -1,0 +1,133 @@
+"""A table as read: its cells, their values, the rows that are totals, and what was decided on the way."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from agrupa.tables.codes import find_codes
+from agrupa.tables.opening import open_source
+from agrupa.tables.reading import Reading, decide_readings
+from agrupa.tables.source import ReadOptions, Source
+from agrupa.tables.totals import find_totals
+from agrupa.tables.words import as_text, count_of, show_number, some_of, tidy
+
+
+@dataclass
+class Table:
+    source: Source
+    values: pd.DataFrame
+    readings: dict[str, Reading]
+    totals: np.ndarray
+    notes: list[str]
+
+    @property
+    def decimal(self) -> str:
+        """The mark to write new numbers with."""
+        marks = [reading.decimal for reading in self.readings.values() if reading.decimal]
+        semicolons = self.source.dialect is not None and self.source.dialect.delimiter == ";"
+        return max(",.", key=marks.count) if marks else "," if semicolons else "."
+
+    def refuse_doubtful_dates(self, names: Iterable[str]) -> None:
+        for name in names:
+            reading = self.readings[name]
+            if reading.kind == "date" and reading.doubt:
+                raise ValueError(
+                    f"In column {name!r}, {reading.doubt} could have the day or the month first, and no other date "
+                    "tells which; say so with --dates dmy or --dates mdy."
+                )
+
+    def frame(self) -> pd.DataFrame:
+        """The values for a user: whole numbers without gaps are integers, and a date that is in doubt stays text."""
+        columns = {}
+        for name, column in self.values.items():
+            reading, cells = self.readings[name], self.source.cells[name]
+            if reading.kind == "date" and reading.doubt:
+                column = cells
+            elif reading.kind == "number" and cells.dtype.kind in "biu" and not column.hasnans:
+                column = cells.astype(cells.to_numpy().dtype)
+            elif reading.kind == "number" and (column.abs() < 2**53).all() and (column % 1 == 0).all():
+                column = column.astype(np.int64)
+            columns[name] = column
+        return pd.DataFrame(columns, copy=False)
+
+
+def read_table(data: Any, **options: Any) -> pd.DataFrame:
+    """Read a file as agrupa does: numbers as numbers, dates as dates, gaps as NaN.
+
+    The options are ``encoding``, ``delimiter``, ``decimal``, ``header``, ``sheet``, ``dates``, ``missing`` and
+    ``keep_codes``. The frame's ``attrs["notes"]`` lists what was decided.
+    """
+    settings = ReadOptions(**options)
+    table = interpret(open_source(data, settings), settings)
+    table.refuse_doubtful_dates(table.readings)
+    frame = table.frame()
+    frame.attrs["notes"] = table.notes
+    return frame
+
+
+def interpret(
+    source: Source, options: ReadOptions, known: dict[str, Reading] | None = None, settled: Iterable[str] = ()
+) -> Table:
+    """``known`` is as in ``decide_readings``; no new codes for a gap are looked for in the ``settled`` columns."""
+    cells, settled = source.cells, set(settled)
+    readings = decide_readings(cells, options, known or {})
+    columns, strays = {}, []
+    coded = defaultdict(list)
+    for name, reading in readings.items():
+        columns[name] = column = reading.values(cells[name])
+        strays += _stray_note(cells[name], column, reading)
+        if reading.kind != "number" or options.keep_codes or name in settled:
+            continue
+        if codes := find_codes(column.to_numpy()):
+            readings[name] = replace(reading, codes=reading.codes + codes)
+            columns[name] = column.mask(column.isin(codes))
+            for code in codes:
+                coded[code].append(name)
+    values = pd.DataFrame(columns, copy=False)
+    totals = np.zeros(len(cells), bool) if options.keep_totals else find_totals(cells, values)
+
+    notes = [*source.notes, *_spelling_notes(readings)]
+    notes += [f"Read {show_number(code, 7)} as a gap in {some_of(coded[code])} (--keep-codes)." for code in coded]
+    notes += [note for rows, note in strays if not totals[rows].all()]
+    if totals.any():
+        rows = some_of(np.flatnonzero(totals) + 1)
+        notes.append(f"Set aside {count_of(totals.sum(), 'row')} of totals: row {rows} (--keep-totals).")
+    return Table(source, values, readings, totals, notes)
+
+
+def _stray_note(cells: pd.Series, values: pd.Series, reading: Reading) -> list[tuple[np.ndarray, str]]:
+    """The rows whose cells hold something that could not be read, with a sentence on them."""
+    if reading.kind == "text" or cells.dtype.kind in "biufMm" or not values.hasnans:
+        return []
+    gaps = np.flatnonzero(values.isna())
+    text = tidy(as_text(cells.iloc[gaps]), reading.missing)
+    unread = pc.is_valid(text).to_numpy(False)
+    if reading.codes:
+        unread &= replace(reading, codes=()).values(cells.iloc[gaps]).isna().to_numpy()
+    if not unread.any():
+        return []
+    rows, first = gaps[unread], text.filter(unread)[0].as_py()[:40]
+    more = f", as {'is' if len(rows) == 2 else 'are'} {count_of(len(rows) - 1, 'other cell')}" if len(rows) > 1 else ""
+    return [(rows, f"In row {rows[0] + 1} of {cells.name}, {first!r} is no {reading.kind} and is read as a gap{more}.")]
+
+
+def _spelling_notes(readings: dict[str, Reading]) -> list[str]:
+    notes = []
+    if any(reading.decimal == "," and not reading.doubt for reading in readings.values()):
+        notes.append("The decimal mark is a comma (--decimal).")
+    doubts = {name: reading for name, reading in readings.items() if reading.doubt and reading.kind == "number"}
+    if doubts:
+        first = next(iter(doubts.values()))
+        taken = "the decimal mark" if str(first.decimal) in str(first.doubt) else "a thousands mark"
+        notes.append(f"Numbers like {first.doubt} in {some_of(doubts)} read two ways; took it as {taken} (--decimal).")
+    for order, first_part in (("dmy", "day"), ("mdy", "month")):
+        if names := [name for name, reading in readings.items() if reading.order == order]:
+            notes.append(f"Dates in {some_of(names)} have the {first_part} first (--dates).")
+    if names := [name for name, reading in readings.items() if reading.doubt and reading.kind == "date"]:
+        notes.append(f"Dates in {some_of(names)} could have the day or the month first (--dates).")
+    return notes

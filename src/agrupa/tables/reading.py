@@ -1,0 +1,142 @@
+"""How a column's cells become values. It is decided on a sample, and can then be applied to any rows."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from numbers import Real
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from agrupa.tables.dates import order_evidence, parse_dates, parse_times
+from agrupa.tables.numbers import cast_numbers, decimal_evidence, is_number, matches, parse_numbers
+from agrupa.tables.source import ReadOptions
+from agrupa.tables.words import as_text, is_numeric, spread_rows, tidy
+
+_SAMPLE_CELLS = 2_000
+
+
+@dataclass(frozen=True)
+class Reading:
+    kind: str
+    decimal: str | None = None  # None if no cell has a mark
+    order: str | None = None  # of day and month; None if the cells do not depend on it or do not show it
+    doubt: str | None = None  # a cell that could be read in two ways
+    codes: tuple[float, ...] = ()
+    missing: tuple[str, ...] = ()
+
+    def values(self, cells: pd.Series) -> pd.Series:
+        """Floats, datetimes, times since midnight or text, with a gap for each cell that is not one."""
+        if self.kind == "number":
+            values = self._numbers(cells)
+        elif self.kind == "date" and cells.dtype.kind == "M":
+            values = pd.to_datetime(cells, utc=True).dt.tz_localize(None).to_numpy("datetime64[us]")
+        elif self.kind == "time" and cells.dtype.kind == "m":
+            values = cells.to_numpy("timedelta64[us]", na_value=np.timedelta64("NaT", "us"))
+        else:
+            text = tidy(as_text(cells), self.missing)
+            if self.kind == "text":
+                values = pd.array(pc.utf8_normalize(text, "NFC"), "str")
+            else:
+                values = parse_times(text) if self.kind == "time" else parse_dates(text, self.order or "dmy")
+        return pd.Series(values, cells.index, name=cells.name, copy=False)
+
+    def _numbers(self, cells: pd.Series) -> np.ndarray:
+        if is_numeric(cells):
+            exact = isinstance(cells.dtype, np.dtype) and cells.dtype in (np.float32, np.float64)
+            values = cells.to_numpy() if exact else cells.to_numpy(np.float64, na_value=np.nan)
+        else:
+            text = as_text(cells)
+            quick = None if self.decimal == "," else cast_numbers(text)
+            values = parse_numbers(tidy(text, self.missing), self.decimal or ".") if quick is None else quick
+            if cells.dtype == object:
+                stored = _stored_numbers(cells)
+                values = np.where(stored, cells.where(stored).to_numpy(np.float64, na_value=np.nan), values)
+        gaps = np.isinf(values)
+        for code in self.codes:
+            gaps |= values == code
+        return np.where(gaps, np.nan, values) if gaps.any() else values
+
+
+def _stored_numbers(cells: pd.Series) -> np.ndarray:
+    """In a column of mixed types, the cells that are numbers already, and so follow no decimal mark."""
+    return np.fromiter((isinstance(cell, Real) for cell in cells), bool, len(cells))
+
+
+def decide_readings(cells: pd.DataFrame, options: ReadOptions, known: dict[str, Reading]) -> dict[str, Reading]:
+    """``known`` fixes the kind of some columns, and says how to read those whose cells leave it open."""
+    rows = spread_rows(len(cells), _SAMPLE_CELLS)
+    found = {name: _first_reading(cells[name], rows, options, known.get(name)) for name in cells}
+    # A column that leaves the decimal mark or the order of dates open follows the columns that show it.
+    marks = Counter(reading.decimal for reading in found.values() if reading.decimal and not reading.doubt)
+    orders = {reading.order for reading in found.values() if reading.order}
+    marks_given = parse_numbers(pa.chunked_array([options.missing], pa.large_string()), options.decimal or ".")
+    for name, reading in found.items():
+        earlier = known.get(name, Reading(reading.kind))
+        if reading.kind == "number":
+            shown = reading.decimal if not reading.doubt else None
+            decimal = options.decimal or shown or max(marks, key=marks.__getitem__, default=earlier.decimal)
+            codes = tuple(dict.fromkeys((*earlier.codes, *marks_given[~np.isnan(marks_given)].tolist())))
+            reading = replace(reading, codes=codes)
+            found[name] = replace(reading, decimal=decimal, doubt=None) if decimal else reading
+        elif reading.kind == "date":
+            order = options.dates or reading.order or (min(orders) if len(orders) == 1 else earlier.order)
+            found[name] = replace(reading, order=order, doubt=None) if order else reading
+    return found
+
+
+def _first_reading(cells: pd.Series, rows: np.ndarray, options: ReadOptions, known: Reading | None) -> Reading:
+    missing = tuple(dict.fromkeys((*options.missing, *(known.missing if known else ()))))
+    stored = "number" if is_numeric(cells) else {"M": "date", "m": "time"}.get(cells.dtype.kind)
+    if stored:
+        return Reading(known.kind if known else stored, missing=missing)
+    sample = as_text(cells.iloc[rows] if len(rows) < len(cells) else cells)
+    if (not known or known.kind == "number") and _has_plain_decimals(sample):
+        return Reading("number", decimal=None if cells.dtype == object else ".", missing=missing)
+    sample = tidy(sample, missing).drop_null()
+    if len(sample) < 100 < len(cells) - len(rows):  # a sparse column
+        sample = tidy(as_text(cells), missing).drop_null()[:_SAMPLE_CELLS]
+    kind = known.kind if known else _kind_of(sample)
+    if kind == "number":
+        if cells.dtype == object:
+            sample = tidy(as_text(cells.iloc[rows][~_stored_numbers(cells.iloc[rows])]), missing).drop_null()
+        decimal, likely = decimal_evidence(sample)
+        doubt = sample.filter(matches(sample, r"\d[.,]\d"))[0].as_py() if likely else None
+        return Reading(kind, decimal=decimal or likely, doubt=doubt, missing=missing)
+    if kind == "date":
+        order, doubt = order_evidence(sample)
+        if doubt and len(rows) < len(cells):
+            order, doubt = order_evidence(tidy(as_text(cells), missing))
+        return Reading(kind, order=order, doubt=doubt, missing=missing)
+    return Reading(kind, missing=missing)
+
+
+def _has_plain_decimals(sample: pa.ChunkedArray) -> bool:
+    """A short cut for the commonest column of a wide table: plain numbers, some of which cannot be thousands."""
+    values = cast_numbers(sample)
+    if values is None:
+        return False
+    size = np.abs(values[np.isfinite(values)])
+    return bool((((size > 0) & (size < 1)) | (size.round(3) != size)).any())
+
+
+def _kind_of(sample: pa.ChunkedArray) -> str:
+    def mostly(fits: np.ndarray) -> bool:
+        """A few stray cells, or a few words such as "refused" among many different figures, do not change the kind."""
+        strays = len(fits) - fits.sum()
+        if not fits.any() or (strays <= max(2, 0.05 * len(fits)) and strays < fits.sum()):
+            return bool(fits.any())
+        words, figures = len(sample.filter(~fits).unique()), len(sample.filter(fits).unique())
+        return figures >= 10 and (words <= 3 or strays <= 0.15 * len(fits))
+
+    if mostly(is_number(sample)):
+        # 0001 is a code, and a float cannot hold sixteen digits.
+        coded = matches(sample, r"^(0\d\d+|\d{16,})$").sum() > 0.01 * len(sample)
+        return "text" if coded and mostly(matches(sample, r"^\d+$")) else "number"
+    if mostly(matches(sample, r"\d[-/.: ,年]|[-/ ]\d")):
+        if any(mostly(~np.isnat(parse_dates(sample, order))) for order in ("dmy", "mdy")):
+            return "date"
+        if mostly(~np.isnat(parse_times(sample))):
+            return "time"
+    return "text"

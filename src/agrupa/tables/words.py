@@ -1,0 +1,78 @@
+"""Text cells: the marks for a gap, and when two spellings are one value."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+SAMPLE_ROWS = 50_000
+
+_ERRORS = ("#n/a", "#na", "#nv", "#n/d", "#value!", "#div/0!", "#ref!", "#name?", "#num!", "#null!")
+_DASHES = ("-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", ".", "..", "...", "\N{HORIZONTAL ELLIPSIS}")
+GAP_MARKS = frozenset(("", "?", "na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "\\n", *_DASHES, *_ERRORS))
+_PLAIN_NUMBER = re.compile(r"-?\d{1,15}(\.\d+)?")
+
+
+def spread_rows(n_rows: int, size: int = SAMPLE_ROWS) -> np.ndarray:
+    """Rows from all over a table, in order. They are drawn at random, as a fixed stride can fall in step with a cycle."""
+    if n_rows <= size:
+        return np.arange(n_rows)
+    return np.sort(np.random.default_rng(0).choice(n_rows, size, replace=False))
+
+
+def is_numeric(column: pd.Series) -> bool:
+    return column.dtype.kind in "biuf"
+
+
+def as_text(column: pd.Series) -> pa.ChunkedArray:
+    """The cells as Arrow text, without a copy if they are text already."""
+    if not isinstance(column.dtype, pd.StringDtype):
+        column = column.astype(object).astype("str")
+    return pa.chunked_array(pa.array(column, pa.large_string()))
+
+
+def tidy(text: pa.ChunkedArray, missing: Iterable[str] = ()) -> pa.ChunkedArray:
+    """Trim the cells, and turn the marks for a gap into nulls."""
+    text = pc.utf8_trim(text, " \t\r\n\0\N{NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}\N{ZERO WIDTH SPACE}\ufeff")
+    marks = pa.array(sorted(GAP_MARKS.union(mark.strip().lower() for mark in missing)), text.type)
+    return pc.if_else(pc.is_in(pc.utf8_lower(text), marks), None, text)
+
+
+def key_of(value: object) -> str:
+    """The form that all spellings of a value share, whatever their letter case, padding or way of storing accents."""
+    key = " ".join(unicodedata.normalize("NFKC", str(value)).casefold().split())
+    key = key.removesuffix(".") or key
+    return show_number(float(key), digits=15) if _PLAIN_NUMBER.fullmatch(key) else key
+
+
+def levels_of(column: pd.Series) -> tuple[np.ndarray, list[str], list[str]]:
+    """A code for each row (-1 for a gap); and for each code its key and its first spelling."""
+    codes, distinct = pd.factorize(column)
+    spellings = [show_number(value, 15) if isinstance(value, float) else str(value) for value in distinct.tolist()]
+    merged, keys = pd.factorize(np.array([key_of(spelling) for spelling in spellings], dtype=object))
+    first = np.unique(merged, return_index=True)[1]
+    return np.append(merged, -1)[codes], list(keys), [spellings[position] for position in first]
+
+
+def name_words(name: str) -> list[str]:
+    """The words of a column's name: "CustomerID" and "customer_id" both give customer, id."""
+    return re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def show_number(value: float, digits: int = 3) -> str:
+    """At least this many significant digits, and every digit before the point."""
+    return f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e15 else f"{value + 0.0:.{digits}g}"
+
+
+def count_of(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def some_of(names: Iterable[object], most: int = 6) -> str:
+    """A list for a message, cut short if it is long."""
+    shown = [str(name)[:60] for name in names]
+    return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if len(shown) > most else "")

@@ -1,0 +1,69 @@
+"""A workbook to the cells of the sheet that holds the data, each with the type that it has there."""
+
+import io
+import zipfile
+from typing import Any
+
+import pandas as pd
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+
+from agrupa.tables.layout import HEAD_ROWS, column_names, find_layout
+from agrupa.tables.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, check_limit
+from agrupa.tables.source import ReadOptions, Source
+from agrupa.tables.words import key_of, show_number, some_of
+
+
+def read_workbook(data: bytes, options: ReadOptions) -> Source:
+    try:
+        if data.startswith(b"PK"):
+            unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
+            check_limit(unpacked, MAX_WORKBOOK_BYTES, "The workbook's unpacked size in bytes")
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheet = _named_sheet(book, options.sheet) if options.sheet is not None else _fullest_sheet(book)
+        check_limit((sheet.total_height + 1) * (sheet.total_width + 1), MAX_SHEET_CELLS, "The number of cells")
+        rows = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise ValueError(f"This is not a workbook, or it is damaged or has a password ({error}).") from None
+    rows = [[cell.value if isinstance(cell, CellError) else cell for cell in row] for row in rows]
+    head = [[_as_typed(cell) for cell in row] for row in rows[: HEAD_ROWS + (options.header or 0)]]
+    if not any(cell.strip() for row in head for cell in row):
+        raise ValueError(f"Sheet {sheet.name!r} is empty.")
+
+    layout = find_layout(head, options.header)
+    names = [""] * len(head[0]) if layout.header is None else head[layout.header]
+    body = [row for row in rows[layout.start :] if any(map(_is_filled, row))]
+    kept = [at for at, name in enumerate(names) if name.strip() or any(_is_filled(row[at]) for row in body)]
+    cells = pd.DataFrame(body, columns=range(len(names)), dtype=object)[kept].infer_objects()
+    cells.columns = column_names(names[at] for at in kept)
+    notes = [f"Read sheet {sheet.name!r} (--sheet).", *layout.notes()]
+    return Source(cells, suffix=".xlsx", sheet=sheet.name, notes=notes)
+
+
+def _is_filled(cell: object) -> bool:
+    return bool(cell.strip()) if isinstance(cell, str) else cell is not None
+
+
+def _as_typed(cell: object) -> str:
+    return "" if cell is None else show_number(cell, 15) if isinstance(cell, float) else str(cell)
+
+
+def _named_sheet(book: CalamineWorkbook, wanted: str | int) -> Any:
+    numbered = {str(number): name for number, name in enumerate(book.sheet_names, 1)}
+    name = (numbered | {key_of(name): name for name in book.sheet_names}).get(key_of(wanted))
+    if name is None:
+        raise ValueError(f"There is no sheet {wanted!r}; the sheets are {some_of(book.sheet_names, 20)}.")
+    return book.get_sheet_by_name(name)
+
+
+def _fullest_sheet(book: CalamineWorkbook) -> Any:
+    def size(sheet: Any) -> float:
+        """About how many cells are filled. Prose counts for less than numbers, as it tends to describe the data."""
+        head = sheet.to_python(nrows=HEAD_ROWS)
+        filled = sum(0.25 if isinstance(cell, str) else 1 for row in head for cell in row if cell != "")
+        return filled * sheet.height / max(len(head), 1)
+
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    shown = [sheet for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible] or sheets
+    if not shown:
+        raise ValueError("The workbook has no sheet of cells.")
+    return max((book.get_sheet_by_name(sheet.name) for sheet in shown), key=size)
