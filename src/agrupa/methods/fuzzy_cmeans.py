@@ -2,21 +2,21 @@
 
 import warnings
 from collections.abc import Sequence
-from numbers import Integral, Real
-from typing import Any, Self
+from functools import partial
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import check_array, check_scalar
 
 from agrupa.checks import check_n_clusters, check_rows, check_weights, count_distinct_rows, rows_to_fit, rows_to_predict
 from agrupa.kernels.chunks import map_tasks, one_blas_thread
 from agrupa.kernels.kmeans import kmeans, kmeans_plus_plus
 from agrupa.kernels.sums import column_extremes
 from agrupa.methods.fuzzy_partition import FuzzyPartition, assign_rows, fit_partition
-from agrupa.validity.memberships import check_fuzzifier
+from agrupa.methods.options import Seed, check_count, check_number, generator
+from agrupa.validity.memberships import check_centres, check_fuzzifier
 
 FUZZIFIERS = (2.0, 1.8, 1.6, 1.5, 1.4, 1.3, 1.2, 1.15, 1.1, 1.05, 1.02, 1.01)
 
@@ -56,7 +56,7 @@ class FuzzyCMeans(ClusterMixin, BaseEstimator):
         max_iter: int = 200,
         tol: float = 1e-5,
         n_init: int = 5,
-        random_state: Any = 0,
+        random_state: Seed = 0,
         n_jobs: int | None = None,
     ) -> None:
         self.n_clusters = n_clusters
@@ -111,17 +111,16 @@ class FuzzyCMeans(ClusterMixin, BaseEstimator):
         return assign_rows(X, self.cluster_centers_, self.m_, self.n_jobs, with_memberships=True)[1]
 
     def _checked_fuzzifiers(self) -> Sequence[float]:
-        check_scalar(self.max_iter, "max_iter", Integral, min_val=1)
-        check_scalar(self.n_init, "n_init", Integral, min_val=1)
-        if not isinstance(self.tol, Real) or not float(self.tol) >= 0:
-            raise ValueError(f"tol must be a number that is not negative, not {self.tol!r}.")
+        check_count(self.max_iter, "max_iter")
+        check_count(self.n_init, "n_init")
+        check_number(self.tol, "tol")
         return FUZZIFIERS if self.m == "auto" else [check_fuzzifier(self.m)]
 
     def _search(
         self, X: np.ndarray, weights: np.ndarray | None, fuzzifiers: Sequence[float]
     ) -> tuple[float, FuzzyPartition]:
         """The first fuzzifier whose fit does not collapse, or else the last, and that fit."""
-        rng = np.random.default_rng(self.random_state)
+        rng = generator(self.random_state)
         sample, sample_weights = _sample(X, weights, self.n_clusters, rng)
         starts = self._starts(X, sample, sample_weights, rng)
         tol = float(self.tol and self.tol * _spread(sample, sample_weights))
@@ -136,7 +135,7 @@ class FuzzyCMeans(ClusterMixin, BaseEstimator):
             fits = [run(starts[0], m)]
             if fits[0].collapsed and m != fuzzifiers[-1]:
                 continue
-            fits += map_tasks(lambda start, m=m: run(start, m), starts[1:], self.n_jobs)  # type: ignore[misc]
+            fits += map_tasks(partial(run, m=m), starts[1:], self.n_jobs)
             fit = min(fits, key=lambda fit: (self.m == "auto" and fit.collapsed, fit.objective))
             if sample is not X:
                 fit = run(fit.centres, m, whole=True)
@@ -150,7 +149,7 @@ class FuzzyCMeans(ClusterMixin, BaseEstimator):
         """Sets of starting centres, the most promising first."""
         shape = (self.n_clusters, X.shape[1])
         if not isinstance(self.init, str):
-            centres = _checked_centres(self.init, "init", X)
+            centres = check_centres(self.init, "init", X)
             if centres.shape != shape:
                 raise ValueError(f"init holds {len(centres)} centres, but n_clusters is {self.n_clusters}.")
             return [centres]
@@ -169,16 +168,9 @@ class FuzzyCMeans(ClusterMixin, BaseEstimator):
 def fuzzy_memberships(X: ArrayLike, centres: ArrayLike, m: float, n_jobs: int | None = None) -> np.ndarray:
     """The memberships of rows in the clusters with these centres, as ``FuzzyCMeans.memberships`` gives them."""
     X = check_rows(X, n_jobs)
-    centres = _checked_centres(centres, "centres", X)
+    centres = check_centres(centres, "centres", X)
     X = X.astype(np.promote_types(X.dtype, centres.dtype), copy=False)
     return assign_rows(X, centres, check_fuzzifier(m), n_jobs, with_memberships=True)[1]
-
-
-def _checked_centres(centres: ArrayLike, name: str, X: np.ndarray) -> np.ndarray:
-    centres = check_array(centres, input_name=name, dtype=(np.float64, np.float32))
-    if centres.shape[1] != X.shape[1]:
-        raise ValueError(f"{name} has {centres.shape[1]} columns, but X has {X.shape[1]}.")
-    return centres
 
 
 def _sample(

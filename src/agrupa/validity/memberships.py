@@ -1,9 +1,10 @@
-"""Checks of the memberships and the fuzzifier that users pass in."""
+"""Checks of the memberships, centres and fuzzifier that users pass in."""
 
 from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.utils import check_array
 
 _SUM_TOLERANCE = 1e-4  # allows float32, and values that were printed to five decimals
 
@@ -12,6 +13,13 @@ def check_fuzzifier(m: object) -> float:
     if not isinstance(m, Real) or not 1 < float(m) < np.inf:
         raise ValueError(f"The fuzzifier m must be a finite number greater than 1, not {m!r}.")
     return float(m)
+
+
+def check_centres(centres: ArrayLike, name: str, X: np.ndarray) -> np.ndarray:
+    checked = check_array(centres, input_name=name, dtype=(np.float64, np.float32))
+    if checked.shape[1] != X.shape[1]:
+        raise ValueError(f"{name} has {checked.shape[1]} columns, but X has {X.shape[1]}.")
+    return checked
 
 
 def check_memberships(U: ArrayLike) -> np.ndarray:
