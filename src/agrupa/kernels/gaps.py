@@ -1,7 +1,7 @@
 """The gap between two groups: the distance between their means over the sum of their spreads along that line.
 
-Two halves of a Gaussian have a gap of 1.3, of a uniform segment 1.7, and unit Gaussians 6 apart have 3. The squared
-distance is first reduced by what chance adds to it, or any two small groups of wide rows would look far apart.
+Two halves of a Gaussian have a gap of 1.3, of a uniform segment 1.7, and unit Gaussians 6 apart have 3. The distance
+is first reduced by that expected between two samples of one group, or small groups of wide rows would all look apart.
 """
 
 import math
@@ -12,6 +12,7 @@ from agrupa.kernels.jit import inlined, kernel
 from agrupa.kernels.sums import label_sums
 
 CLEAR_GAP = 3.0
+_PRIOR_ROWS = 10  # a few rows may line up by chance, so their variance leans on the pair's as on this many rows
 
 
 @inlined
@@ -41,17 +42,25 @@ def _update_gaps(
                 scatter[own, other] += weight * along * along
     for one in range(k):
         for other in range(one):
-            if changed < 0 or changed == one or changed == other:
-                gap = 0.0
-                if sizes[one] > 1 and sizes[other] > 1:
-                    squared = _dot_from(means[one], means[other], means[other])
-                    beyond_chance, spread = squared, 0.0
-                    for end, towards in ((one, other), (other, one)):
-                        beyond_chance -= squares[end] / totals[end] / (sizes[end] - 1)
-                        spread += math.sqrt(scatter[end, towards] / totals[end])
-                    if beyond_chance > 0:
-                        gap = math.sqrt(squared * beyond_chance) / spread
-                gaps[one, other] = gaps[other, one] = gap
+            if changed < 0 or changed in (one, other):
+                length = math.sqrt(_dot_from(means[one], means[other], means[other]))
+                gaps[one, other] = gaps[other, one] = _gap(one, other, length, scatter, squares, totals, sizes)
+
+
+@inlined
+def _gap(
+    one: int, other: int, length: float, scatter: np.ndarray, squares: np.ndarray, totals: np.ndarray, sizes: np.ndarray
+) -> float:
+    if sizes[one] < 2 or sizes[other] < 2:
+        return 0.0
+    total, rows = totals[one] + totals[other], sizes[one] + sizes[other]
+    variance = (squares[one] + squares[other]) / total * rows / (rows - 2)
+    chance = math.sqrt(variance * (1 / sizes[one] + 1 / sizes[other]))
+    pooled, spread = (scatter[one, other] + scatter[other, one]) / total, 0.0
+    for end, towards in ((one, other), (other, one)):
+        trust = sizes[end] / (sizes[end] + _PRIOR_ROWS)
+        spread += math.sqrt(trust * scatter[end, towards] / totals[end] + (1 - trust) * pooled)
+    return (length - chance) * length / spread if length > chance else 0.0
 
 
 def group_gaps(X: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:

@@ -67,6 +67,8 @@ class ASCA(PrototypeClusterer):
 
         errors: list[float] = []
         while len(errors) < self.max_iter:
+            # Two halves of a lattice of groups look like those of one wide group, and would merge again at once.
+            clusters.divide(float(self.rho))
             clusters.divide(float(self.rho))
             clusters.gather()
             clusters.merge(float(self.merge_factor))
@@ -89,7 +91,7 @@ class _Clusters:
 
     def __init__(self, X: np.ndarray, weights: np.ndarray) -> None:
         self.X, self.origin, self.scale = unit_scale(X)
-        self.weights = weights / weights.max()
+        self.weights = (weights / weights.max()).clip(1e-100)
         self.distances = squareform(pdist(self.X).astype(np.float32))
         self._assign(np.zeros(len(X), np.intp))
 

@@ -10,6 +10,7 @@ from agrupa.checks import count_distinct_rows
 from agrupa.kernels.gaps import CLEAR_GAP, group_gaps
 from agrupa.kernels.kmeans import kmeans_plus_plus
 from agrupa.kernels.nearest import nearest
+from agrupa.methods.asca import ASCA
 from agrupa.methods.choose_centres import best_kmeans, davies_bouldin, merge_centres, sweep
 from agrupa.methods.options import sample_index
 from agrupa.methods.prototypes import group_means
@@ -35,12 +36,13 @@ class HandOver:
     @classmethod
     def of(cls, first: Any, X: np.ndarray, max_clusters: int | None, n_jobs: int | None) -> "HandOver":
         if isinstance(first, SOM):
-            prototypes, weights, groups = first.prototypes_, first.hits_.ravel().astype(np.float64), None
+            prototypes, weights = first.prototypes_, first.hits_.ravel().astype(np.float64)
         else:
             prototypes = (first.first_nodes_ if isinstance(first, SOINN) else first.prototypes_).astype(X.dtype)
-            weights, groups = _rows_won(X, prototypes, n_jobs), group_means(X, first.labels_)
+            weights = _rows_won(X, prototypes, n_jobs)
+        groups = group_means(X, first.labels_) if isinstance(first, ASCA | SOINN) else None
         largest = max_clusters or math.ceil(math.sqrt(len(prototypes)))
-        only_centres = not isinstance(first, SOM | SOINN)
+        only_centres = isinstance(first, ASCA)
         return cls(X, prototypes[weights > 0], weights[weights > 0], largest, groups, only_centres, n_jobs)
 
     def find_centres(self, rng: np.random.Generator) -> tuple[np.ndarray, dict[int, float]]:

@@ -2,6 +2,8 @@
 
 from typing import Any, ClassVar
 
+from sklearn.base import clone
+
 from agrupa.methods.ant_kmeans import AntKMeans
 from agrupa.methods.asca import ASCA
 from agrupa.methods.options import Seed
@@ -11,6 +13,8 @@ from agrupa.methods.two_stage import TwoStage
 
 
 class _Preset(TwoStage):
+    """``first`` and ``second`` replace the usual stages, but only ``n_clusters`` here fixes the number of groups."""
+
     _usual_stages: ClassVar[tuple[Any, Any]]
 
     def __init__(
@@ -40,7 +44,9 @@ class _Preset(TwoStage):
 
     def _stages(self) -> tuple[Any, Any]:
         first, second = self._usual_stages
-        return first if self.first is None else self.first, second if self.second is None else self.second
+        if self.second is not None:
+            second = clone(self.second).set_params(n_clusters=None)
+        return first if self.first is None else self.first, second
 
 
 class SOMK(_Preset):

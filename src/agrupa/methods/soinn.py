@@ -112,7 +112,7 @@ class SOINN(PrototypeClusterer):
         """Keep a bounded sample in which every row seen so far is equally likely."""
         seen, self.n_samples_seen_ = self.n_samples_seen_, self.n_samples_seen_ + len(X)
         size = min(_SAMPLE if self.refine else 0, self.n_samples_seen_)
-        old = np.count_nonzero(rng.choice(self.n_samples_seen_, size, replace=False, shuffle=False) < seen)
+        old = int((rng.choice(self.n_samples_seen_, size, replace=False, shuffle=False) < seen).sum())
         parts = self._sample[sample_index(len(self._sample), old, rng)], X[sample_index(len(X), size - old, rng)]
         self._sample = np.concatenate(parts)
 

@@ -48,7 +48,7 @@ def relink(nodes: np.ndarray, X: np.ndarray, n_jobs: int | None) -> Network:
     edges = edges[(lengths > 0) & (lengths <= _LONGEST_EDGE * radii[edges].sum(axis=1))]
     groups = components(len(nodes), edges)
     sizes = np.bincount(groups[pairs[:, 0]])
-    kept = (sizes >= min(_SPECK_SHARE * len(X), sizes.max()))[groups]
+    kept = ((sizes >= _SPECK_SHARE * len(X)) | (sizes == sizes.max()))[groups]
     return Network(nodes[kept], edges_among(edges, kept), np.unique(groups[kept], return_inverse=True)[1])
 
 

@@ -99,7 +99,7 @@ class TwoStage(PrototypeClusterer):
         if self.max_clusters is not None:
             check_count(self.max_clusters, "max_clusters", 2)
         first, second = self._stages()
-        if not isinstance(first, PrototypeClusterer):
+        if not isinstance(first, PrototypeClusterer) or isinstance(first, TwoStage):
             raise ValueError(f"first must be a SOM, ABSOM, SOINN, ASCA or AntKMeans, not {first!r}.")
         if not hasattr(second, "fit_predict"):
             raise ValueError(f"second must be a scikit-learn clusterer, not {second!r}.")
@@ -137,7 +137,8 @@ class TwoStage(PrototypeClusterer):
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The prototypes, their weights and their groups."""
         given = HandOver.of(self.first_, X, self.max_clusters, self.n_jobs)
-        self.second_, self.davies_bouldin_, centres = second, {}, None
+        self.davies_bouldin_: dict[int, float] = {}
+        self.second_, centres = second, None
         if k is None and hasattr(second, "n_clusters") and getattr(second, "distance_threshold", None) is None:
             centres, self.davies_bouldin_ = given.find_centres(rng)
             k = len(centres)
