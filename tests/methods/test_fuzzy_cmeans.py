@@ -102,6 +102,13 @@ def test_the_sample_follows_the_weights_and_finds_rare_distinct_rows():
     assert_allclose(np.sort(FuzzyCMeans(5).fit(X).cluster_centers_.ravel()), range(5))
 
 
+def test_a_remote_row_gets_its_own_centre_however_many_rows_there_are():
+    X, truth = make_blobs(50_000, centers=[[0, 0], [20, 0], [0, 20]], random_state=0)
+    X[7], truth[7] = 1e9, 3
+    fit = FuzzyCMeans(4).fit(X)
+    assert (fit.m_, adjusted_rand_score(truth, fit.labels_)) == (2, 1)
+
+
 @pytest.mark.parametrize("columns", [4, 70])
 def test_float32_is_accurate_far_from_the_origin_on_any_number_of_threads(columns):
     X = (make_blobs(600_000 // columns, columns, centers=3, random_state=1)[0] + 1e5).astype(np.float32)

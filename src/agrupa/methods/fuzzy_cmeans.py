@@ -13,6 +13,7 @@ from sklearn.exceptions import ConvergenceWarning
 from agrupa.checks import check_n_clusters, check_rows, check_weights, count_distinct_rows, rows_to_fit, rows_to_predict
 from agrupa.kernels.chunks import map_tasks, one_blas_thread
 from agrupa.kernels.kmeans import kmeans, kmeans_plus_plus
+from agrupa.kernels.nearest import nearest
 from agrupa.kernels.sums import column_extremes
 from agrupa.methods.fuzzy_partition import FuzzyPartition, assign_rows, fit_partition
 from agrupa.methods.options import Seed, check_count, check_number, generator
@@ -121,7 +122,7 @@ class FuzzyCMeans(ClusterMixin, BaseEstimator):
     ) -> tuple[float, FuzzyPartition]:
         """The first fuzzifier whose fit does not collapse, or else the last, and that fit."""
         rng = generator(self.random_state)
-        sample, sample_weights = _sample(X, weights, self.n_clusters, rng)
+        sample, sample_weights = _sample(X, weights, self.n_clusters, rng, self.n_jobs)
         starts = self._starts(X, sample, sample_weights, rng)
         tol = float(self.tol and self.tol * _spread(sample, sample_weights))
 
@@ -174,16 +175,22 @@ def fuzzy_memberships(X: ArrayLike, centres: ArrayLike, m: float, n_jobs: int | 
 
 
 def _sample(
-    X: np.ndarray, weights: np.ndarray | None, k: int, rng: np.random.Generator
+    X: np.ndarray, weights: np.ndarray | None, k: int, rng: np.random.Generator, n_jobs: int | None
 ) -> tuple[np.ndarray, np.ndarray | None]:
-    """Rows and weights on which to try starts and fuzzifiers: a weighted draw, or all the rows if they are few."""
+    """Weighted rows that stand for X when trying starts and fuzzifiers; X itself if it is small."""
     size = max(_ROWS_PER_CENTRE * k, min(_SAMPLE_ROWS, _SAMPLE_CELLS // X.shape[1]))
-    if len(X) > size:
-        chances = None if weights is None else weights / weights.sum()
-        sample = X[rng.choice(len(X), size, replace=weights is not None, p=chances)]
-        if count_distinct_rows(sample, k) == k:
-            return sample, None
-    return X, weights
+    if len(X) <= size:
+        return X, weights
+    chances = None if weights is None else weights / weights.sum()
+    drawn = rng.choice(len(X), size, replace=weights is not None, p=chances)
+    if count_distinct_rows(X[drawn], k) < k:
+        return X, weights
+    # Remote rows that the draw missed would drag every centre in the full run, so they join at their own weight.
+    distance = nearest(X, X[drawn[:1]], n_jobs)[1]
+    remote = np.flatnonzero(distance > distance[drawn].max())
+    remote = remote[np.argsort(distance[remote])[-size // 8 :]]
+    shares = np.full(len(remote), 1 / len(X)) if chances is None else chances[remote]
+    return X[np.concatenate([drawn, remote])], np.concatenate([np.ones(size), size * shares])
 
 
 def _spread(X: np.ndarray, weights: np.ndarray | None) -> float:
