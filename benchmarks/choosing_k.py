@@ -35,11 +35,10 @@ def main() -> None:
             X, true_k = generate(family, seed)
             if true_k <= 9:
                 found = select_k(X, n_resamples=args.resamples)
-                hits[family, seed] = found.picks.mode().iloc[0].eq(true_k).fillna(False)
-                hits[family, seed]["best_k"] = found.best_k == true_k
+                hits[family, seed] = pd.Series(found.favourites | {"best_k": found.best_k}).eq(true_k)
                 stabilities[family, seed] = found.picks[found.rule].eq(found.rule_k).mean()
 
-    table = pd.DataFrame(hits).T.astype(float)
+    table = pd.DataFrame(hits).T.astype(float).fillna(0)
     shares = table.groupby(level=0, sort=False).mean().T.assign(all=table.mean())
     print(f"Share of {len(table)} problems on which the most frequent pick is the true k")
     print("(best_k is the blend's pick, or 1 where AutoCluster finds no groups)")

@@ -44,6 +44,11 @@ class KSelection:
         table.insert(0, "picked", [self.picks[self.rule].eq(k).sum() / len(self.picks) for k in table.index])
         return table
 
+    @property
+    def favourites(self) -> dict[str, int]:
+        """Each rule's most frequent pick, the smaller k in a tie."""
+        return _favourites(self.picks)
+
     def advice(self) -> list[str]:
         """The recommendation, and then any reservations, as sentences."""
         agreement = f"{round(self.stability * len(self.picks))} of {len(self.picks)} resamples agree"
@@ -107,7 +112,7 @@ def select_k(
 
     tables, memberships = zip(*map_tasks(score, range(n_resamples), n_jobs), strict=True)
     picks = pd.DataFrame(map(pick_by_rule, tables), dtype="Int64").rename_axis("resample")
-    rule_k = int(min(picks[rule].mode(), default=1))
+    rule_k = _favourites(picks).get(rule, 1)
     if has_no_groups(X):
         best_k, agreeing = 1, sum(map_tasks(lambda draw: has_no_groups(X[draw]), draws, n_jobs))
     else:
@@ -124,6 +129,10 @@ def select_k(
         picks=picks,
         memberships=memberships[0],
     )
+
+
+def _favourites(picks: pd.DataFrame) -> dict[str, int]:
+    return {rule: int(picks[rule].mode().min()) for rule in picks if picks[rule].count()}
 
 
 def _checked_range(k_range: Iterable[int]) -> list[int]:

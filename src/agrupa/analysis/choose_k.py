@@ -1,0 +1,64 @@
+"""Read and prepare a table as ``cluster`` does, and choose its number of groups."""
+
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from agrupa.analysis.run import rows_to_learn_from
+from agrupa.auto.selection import KSelection, select_k
+from agrupa.report.choose_k_page import choose_k_page
+from agrupa.tables.fitting import prepare
+from agrupa.tables.output import write_files
+from agrupa.tables.source import ReadOptions, Source
+from agrupa.tables.words import count_of, some_of
+
+
+@dataclass(frozen=True, eq=False)
+class TableChoice:
+    selection: KSelection
+    source: Source
+    n_rows: int
+    notes: list[str]
+
+    def facts(self) -> dict[str, Any]:
+        """Plain values for JSON, in which an undefined score is null."""
+        found = self.selection
+        return {
+            "rows": self.n_rows,
+            **{name: getattr(found, name) for name in ("best_k", "stability", "rule", "rule_k", "at_edge", "skipped")},
+            "table": json.loads(found.table.reset_index().to_json(orient="records")),
+            "advice": found.advice(),
+            "notes": self.notes,
+        }
+
+    def to_html(self, path: Path) -> None:
+        page = choose_k_page(self.selection, self.source.name, self.n_rows, self.notes)
+        write_files({path: lambda draft: draft.write_text(page, "utf-8", errors="replace")}, [self.source.identity])
+
+
+def choose_k(
+    data: Any,
+    k_range: Iterable[int],
+    reading: ReadOptions,
+    choices: dict[str, Any],
+    progress: Callable[[str], object],
+    **options: Any,
+) -> TableChoice:
+    """``choices`` are the column options of ``cluster``, and the other keywords go to ``select_k``."""
+    progress("Reading the table")
+    prepared = prepare(data, reading, **choices)
+    X, present = prepared.preparation.matrix(prepared.table, None)
+    rows = rows_to_learn_from(X, present)
+    progress(f"Trying each k on {count_of(len(rows), 'row')}")
+    selection = select_k(rows, k_range, **options)
+
+    used = [column.name for column in prepared.columns if not column.reason]
+    aside = [f"{column.name} ({column.reason})" for column in prepared.columns if column.reason]
+    notes = [f"Used {count_of(len(used), 'column')}: {some_of(used, 8)}."]
+    if aside:
+        notes.append(f"Set aside: {some_of(aside)}.")
+    if len(rows) < len(X):
+        notes.append(f"Left out {count_of(len(X) - len(rows), 'row')} of totals or with many gaps.")
+    return TableChoice(selection, prepared.table.source, len(X), [*notes, *prepared.table.notes])
