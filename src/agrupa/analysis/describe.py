@@ -22,7 +22,7 @@ def rows_of_each_group(labels: np.ndarray, most: int) -> tuple[np.ndarray, np.nd
     """About ``most`` rows, among which no small group is lost, and how many rows of the table each stands for."""
     sizes = np.bincount(labels[labels >= 0])
     order = np.argsort(labels, kind="stable")[np.count_nonzero(labels < 0) :]
-    quotas = np.maximum(most * sizes // max(sizes.sum(), 1), most // (4 * len(sizes)) + 1)
+    quotas = np.maximum(most * sizes // sizes.sum(), most // (4 * len(sizes)) + 1)
     members = np.split(order, np.cumsum(sizes)[:-1])
     rows = np.sort(
         np.concatenate([own[spread_rows(len(own), quota)] for own, quota in zip(members, quotas, strict=True)])
@@ -54,20 +54,20 @@ def _number_traits(
     feature: Feature, column: pd.Series, labels: np.ndarray, weights: np.ndarray
 ) -> Iterator[tuple[int, Trait]]:
     """Medians, with the lead of the group's mean rank over the other rows' as the strength."""
-    figures = figures_of(column)
+    order = np.argsort(figures_of(column))
+    figures, labels, weights = figures_of(column)[order], labels[order], weights[order]
     _, level = np.unique(figures, return_inverse=True)
     mass = np.bincount(level, weights) / weights.sum()
     rank = (np.cumsum(mass) - mass / 2)[level]
-    overall = _median(figures, weights)
     for group in np.unique(labels):
         own = labels == group
         if own.all():
             continue
         lead = 2 * (rank[own].mean() - np.average(rank[~own], weights=weights[~own]))
-        pair = _median(figures[own], weights[own]), overall
+        pair = _median(figures[own], weights[own]), _median(figures[~own], weights[~own])
         word = ("late" if lead > 0 else "early") if feature.role == "date" else "high" if lead > 0 else "low"
         if pair[0] == pair[1]:  # in a column of few values only the means differ
-            pair = figures[own].mean(), np.average(figures, weights=weights)
+            pair = figures[own].mean(), np.average(figures[~own], weights=weights[~own])
             figure, usual = _shown(pair, column)
             figure = f"mean {figure}"
         else:
@@ -89,14 +89,14 @@ def _level_traits(
         if own.all():
             continue
         inside = np.bincount(codes[own], weights[own], len(spellings))
-        lead = inside / inside.sum() - (everywhere - inside) / (everywhere - inside).sum()
-        best = lead.argmax()
-        shares = f"{inside[best] / inside.sum():.0%} vs {everywhere[best] / everywhere.sum():.0%}"
-        yield int(group), (lead[best], f"{feature.name} is {spellings[best][:60]} ({shares})")
+        inside, outside = inside / inside.sum(), (everywhere - inside) / (everywhere - inside).sum()
+        best = (inside - outside).argmax()
+        shares = f"{inside[best]:.0%} vs {abs(outside[best]):.0%}"
+        yield int(group), (inside[best] - outside[best], f"{feature.name} is {spellings[best][:60]} ({shares})")
 
 
-def _median(figures: np.ndarray, weights: np.ndarray) -> float:
-    return float(np.quantile(figures, 0.5, weights=weights, method="inverted_cdf"))
+def _median(ordered: np.ndarray, weights: np.ndarray) -> float:
+    return float(ordered[np.searchsorted(np.cumsum(weights), weights.sum() / 2)])
 
 
 def _shown(pair: tuple[float, float], column: pd.Series) -> list[str]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 
@@ -51,7 +52,7 @@ def check_method(method: str, n_clusters: int | None, min_size: int | None) -> s
 def run_method(
     method: str, X: np.ndarray, n_clusters: int | None, min_size: int | None, random_state: int, n_jobs: int | None
 ) -> Found:
-    shared = {"random_state": random_state, "n_jobs": n_jobs}
+    shared: dict[str, Any] = {"random_state": random_state, "n_jobs": n_jobs}
     if method == "auto":
         auto = agrupa.AutoCluster(n_clusters, min_size=min_size, **shared).fit(X)
         return Found(auto.grouping_, auto.verdict_)

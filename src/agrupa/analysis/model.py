@@ -10,7 +10,6 @@ import pandas as pd
 
 from agrupa.auto.grouping import Grouping
 from agrupa.methods.fuzzy_cmeans import fuzzy_memberships
-from agrupa.tables.opening import open_source
 from agrupa.tables.output import write_files
 from agrupa.tables.preparation import Preparation
 from agrupa.tables.read import Table
@@ -37,7 +36,7 @@ class Labelled:
     @property
     def table(self) -> pd.DataFrame:
         """The rows as read, then cluster, confidence and outlier."""
-        frame = self.read.frame()
+        frame = self.read.frame() if self.read.source.given is None else self.read.source.given
         return pd.concat([frame, self.added().set_axis(frame.index)], axis=1)
 
     def added(self) -> pd.DataFrame:
@@ -107,8 +106,7 @@ class Model:
         write_model(path, self)
 
     def apply(self, data: Any, options: ReadOptions) -> Labelled:
-        table = self.preparation.read(open_source(data, options), options)
-        X, present = self.preparation.matrix(table)
+        table, X, present = self.preparation.apply(data, options)
         return self.labelled(table, X, present > 0, self.grouping.label(X))
 
     def labelled(

@@ -84,7 +84,7 @@ def cluster(
 
 def rows_to_learn_from(X: np.ndarray, present: np.ndarray) -> np.ndarray:
     """The rows that have most of their features. The others are largely copies of donors, which would form clumps."""
-    full = present > 0.7
+    full = present > 0.65
     chosen = full if 2 * full.sum() >= np.count_nonzero(present) else present >= np.median(present[present > 0])
     if chosen.sum() < 3:
         raise ValueError(

@@ -86,7 +86,7 @@ def _summarise(result: "Result") -> None:
     say([f"{headline(*verdict)} in {source.name} ({len(result.labels):,} rows)"], "bold")
     say([meaning(*verdict), ""])
     if result.n_clusters > 1:
-        traits = "What sets it apart (its median or share vs all rows')"
+        traits = "What sets it apart (its median or share vs the other rows')"
         rows = [(g.label, f"{g.size:,}", f"{g.share:.1%}", "; ".join(g.traits)) for g in result.groups[:_MOST_LINES]]
         say_table(("Group", "Rows", "Share", traits), rows, words=[traits])
         say([*_more(result.n_clusters, "groups"), ""])

@@ -73,7 +73,7 @@ def plain_errors(command: Callable[..., None]) -> Callable[..., None]:
 
 @contextmanager
 def progress() -> Iterator[Callable[[str], None]]:
-    """Yield a function that shows the current stage: as a spinner in a terminal, else as lines once the work is long."""
+    """Yield a function that shows the current stage: a spinner in a terminal, else lines once the work is long."""
     from numba.core import event
 
     errors, started = console(stderr=True), time.monotonic()

@@ -17,8 +17,8 @@ def plot_groups(view: View, ax: Axes | None = None) -> Axes:
     drawn = ~np.isnan(view.points).any(axis=1)
     size = float(np.clip(12_000 / len(view.points), 7, 36))
     for rows, marker, line in ((drawn & ~view.outlier, "o", 0), (drawn & view.outlier, "x", 1)):
-        colours = group_colours(view.labels[rows])
-        ax.scatter(*view.points[rows].T, s=size, c=colours, marker=marker, linewidths=line, alpha=0.75, rasterized=True)
+        x, y = view.points[rows].T
+        ax.scatter(x, y, size, group_colours(view.labels[rows]), marker=marker, lw=line, alpha=0.75, rasterized=True)
     groups = np.unique(view.labels[drawn])
     for group in groups[:_MOST_NUMBERED] if len(groups) > 1 else ():
         own = view.points[drawn & (view.labels == group)]
@@ -26,7 +26,8 @@ def plot_groups(view: View, ax: Axes | None = None) -> Axes:
         x, y = own[np.abs((own - np.median(own, axis=0)) / (own.std(axis=0) + 1e-300)).sum(axis=1).argmin()]
         badge = {"boxstyle": "circle", "facecolor": "white", "edgecolor": group_colours(group), "linewidth": 2}
         ax.text(x, y, str(group), ha="center", va="center", weight="bold", bbox=badge)
-    for name, set_label in zip(view.axis_names, (ax.set_xlabel, ax.set_ylabel), strict=True):
-        set_label(re.sub(r"[\x00-\x1f]", " ", name[:80]), parse_math=False)
+    across, up = (re.sub(r"[\x00-\x1f]", " ", name[:80]) for name in view.axis_names)
+    ax.set_xlabel(across, parse_math=False)
+    ax.set_ylabel(up, parse_math=False)
     ax.spines[["top", "right"]].set_visible(False)
     return ax

@@ -20,7 +20,7 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.filters["colour"] = lambda label: to_hex(group_colours(label))
+_templates.filters["colour"] = lambda label: to_hex(group_colours(label).tolist())
 _templates.filters["thousands"] = "{:,}".format
 
 

@@ -29,7 +29,7 @@ class Curve:
         scaled /= self.spread
         if self.fences:
             wild = np.flatnonzero((scaled < self.fences[0]) | (scaled > self.fences[1]))
-            inside = np.clip(scaled[wild], *self.fences)
+            inside = np.clip(scaled[wild], self.fences[0], self.fences[1])
             scaled[wild] = inside + _LEEWAY * np.arctan((scaled[wild] - inside) / _LEEWAY) * 2 / np.pi
         return scaled
 
@@ -81,7 +81,7 @@ def _bulk(ordered: np.ndarray) -> tuple[float, float]:
 
 
 def _step(ordered: np.ndarray) -> float:
-    """The usual jump in a column of few values, or of mostly one. Counted as one spread, it cannot outweigh the rest."""
+    """The usual jump in a column of few values, or of mostly one. As one spread, it cannot outweigh the rest."""
     if len(others := _off_mode(ordered)):
         return float(np.median(np.abs(others - _at(ordered, 0.5))))
     distinct = np.unique(ordered)

@@ -23,7 +23,11 @@ _SPELLINGS = (
     rf"{_NAME}[-/ ]{_YEAR}",
     r"(?P<year>(?:19|20)\d\d)[-/](?P<month>\d\d)",
     r"(?P<month>\d\d?)[-/](?P<year>(?:19|20)\d\d)",
+    r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)(?:\.0)?",
+    r"(?P<serial>[1-6]\d{4}(?:\.\d+)?)",  # a spreadsheet's count of days
 )
+_DATE_WORDS = frozenset(("date", "datum", "fecha", "dt", "dob", "birthday"))
+_EVENTS = frozenset(("born", "joined", "created", "updated", "modified", "hired", "registered", "signup", "signed up"))
 _ORDERS = {
     "dmy": rf"(?P<day>\d\d?)[-/.](?P<month>\d\d?)[-/.]{_YEAR}",
     "mdy": rf"(?P<month>\d\d?)[-/.](?P<day>\d\d?)[-/.]{_YEAR}",
@@ -53,6 +57,14 @@ def parse_times(text: pa.ChunkedArray) -> np.ndarray:
     """The time since midnight for cells like 18:00, 6:00 pm or 18.00.00."""
     parts = pc.extract_regex(pc.utf8_lower(text), f"^{_CLOCK}$").combine_chunks()
     return np.where(pc.is_valid(parts).to_numpy(False), _clock(parts), np.timedelta64("NaT", "us"))
+
+
+def names_a_date(words: list[str]) -> bool:
+    """Whether the words of a column's name promise dates, without which 45433 or 20240131 is just a number."""
+    if len(words) > 1 and words[-2] == "to":  # sales to date
+        return False
+    events = [word for word in words if word not in ("at", "on", "last", "first")]
+    return bool(_DATE_WORDS.intersection(words[:1] + words[-1:])) or " ".join(events) in _EVENTS
 
 
 def order_evidence(text: pa.ChunkedArray) -> tuple[str | None, str | None]:
@@ -85,6 +97,8 @@ def _clock(parts: pa.StructArray) -> np.ndarray:
 
 
 def _assemble(parts: pa.StructArray) -> np.ndarray:
+    if parts.type.get_field_index("serial") >= 0:
+        return np.datetime64("1899-12-30", "us") + np.round(_field(parts, "serial") * 86400).astype("timedelta64[s]")
     month, year = _field(parts, "month"), _field(parts, "year")
     if parts.type.get_field_index("name") >= 0:
         for number, names in enumerate(_MONTHS, 1):

@@ -95,7 +95,9 @@ def _reason_to_skip(column: Column, n_rows: int, choices: Choices, earlier: bool
     if choices.columns is not None and name not in choices.columns:
         return "not chosen"
     if column.gaps == n_rows:
-        return "no numbers" if column.role == "number" else "empty"
+        if choices.roles.get(name) == "number":
+            raise ValueError(f"Column {name!r} does not hold numbers.")
+        return "empty"
     if earlier and not asked:
         return "an earlier result"
     # Dates mostly say when a row was recorded, and would sort rows by season or batch.

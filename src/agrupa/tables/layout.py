@@ -87,18 +87,18 @@ def _row_of_words(head: _Head) -> int | None:
             if len(run) > 4:
                 break
         elif head.wide[row] and all(head.counts[above] < head.counts[row] for above in run):
-            if best is None:
+            # Details of an export can be as wide as the table, but an empty line then sets them off.
+            set_off = not head.counts[row - 1] and not head.figure[row].any()
+            if best is None or head.distinct(row) + set_off > head.distinct(best):
                 best = row
-            elif not (row == best + 1 and _holds_units(head, row)):
-                # Details of an export can be as wide as the table, but an empty line then sets them off.
-                set_off = not head.counts[row - 1] and not head.figure[row].any()
-                best = row if head.distinct(row) + set_off > head.distinct(best) else best
     return best
 
 
 def _holds_units(head: _Head, row: int) -> bool:
-    if row >= len(head.text) - 1 or head.figure[row].any() or not head.wordy[row]:
+    if row >= len(head.text) - 1 or head.figure[row].any():
         return False
+    if not head.wordy[row]:
+        return set("".join(head.text[row])) == {"-"}  # no column has a unit
     words = head.text[row][head.word[row]]
     bracketed = all(word[0] in "([" for word in words)
     unlabelled = not head.word[row, ~head.typed].any() and max(map(len, words)) <= 12
@@ -113,12 +113,12 @@ def _holds_names(head: _Head, row: int) -> bool:
         return bool((below == cells).any(axis=0)[head.filled[row]].mean() <= 0.5 and not head.figure[row].all())
     if (head.word[row] & head.typed).any():
         return head.distinct(row) == head.counts[row]
-    if head.typed[1:].all() and not head.filled[row, 0] and head.filled[row + 1 :, 0].all() and len(cells) > 2:
-        return head.distinct(row) == head.counts[row] and _is_axis(cells[1:], below[:, 1:], unnamed_corner=True)
+    if not head.filled[row, 0] and len(set(below[:, 0]) - {""}) == np.count_nonzero(head.counts[row + 1 :]):
+        return head.distinct(row) == head.counts[row]  # an empty corner over the names of the rows
     return _is_axis(cells[head.typed], below[:, head.typed])
 
 
-def _is_axis(names: np.ndarray, below: np.ndarray, unnamed_corner: bool = False) -> bool:
+def _is_axis(names: np.ndarray, below: np.ndarray) -> bool:
     """Whether figures name their columns, as years, months or wavelengths do: they run in order, unlike the rest."""
     dated = matches(pa.chunked_array([names], pa.string()), r"^\d+[-/]\d+[-/]\d+")
     if len(names) > 1 and dated.all():
@@ -131,10 +131,10 @@ def _is_axis(names: np.ndarray, below: np.ndarray, unnamed_corner: bool = False)
         steps = np.diff(values)
         years = ((values % 1 == 0) & (values >= 1800) & (values <= 2100)).all()
         even = len(steps) > 1 and np.ptp(steps) <= 0.02 * abs(steps[0])
-        return bool(((steps > 0).all() or (steps < 0).all()) and (years or even or len(steps) > 8 or unnamed_corner))
+        return bool(((steps > 0).all() or (steps < 0).all()) and (years or even or len(steps) > 8))
 
     recurs = (below == names).any(axis=0).mean() > 0.5
-    return in_order(names) and not recurs and np.mean([in_order(cells) for cells in below[:30]]) < 0.5
+    return bool(in_order(names) and not recurs and np.mean([in_order(cells) for cells in below[:30]]) < 0.5)
 
 
 def column_names(typed: Iterable[object]) -> list[str]:

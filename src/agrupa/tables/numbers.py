@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|BRL|CHF|JPY|CNY|INR|CAD|AUD|MXN|SEK|NOK|DKK|PLN|CZK|kr\.?|zł|Kč)"
-_ORNAMENT = rf"\s*(?:{_CURRENCY}|%)\s*"
+_ORNAMENT = rf"^([-+(]?) *{_CURRENCY} *| *(?:{_CURRENCY}|%)([-)]?)$"
 _EXPONENT = r"(?:[eE][-+]?\d+)?"
 _GROUP_MARKS = " '\N{RIGHT SINGLE QUOTATION MARK}"
 _OTHER = {".": ",", ",": "."}
@@ -48,7 +48,7 @@ def parse_numbers(text: pa.ChunkedArray, decimal: str) -> np.ndarray:
 def _parse_ornate(text: pa.ChunkedArray, decimal: str) -> np.ndarray:
     text = pc.utf8_normalize(text, "NFKC")  # full-width digits, no-break spaces
     text = pc.replace_substring_regex(text, "[\N{MINUS SIGN}\N{EN DASH}]", "-")
-    text = pc.replace_substring_regex(text, _ORNAMENT, "", max_replacements=1)
+    text = pc.replace_substring_regex(text, _ORNAMENT, r"\1\2")
     number = _unsigned(decimal)
     valid = matches(text, rf"^(?:[-+]? ?{number}|{number}-|\({number}\))$")
     sign = np.where(matches(text, r"^[-(]|-$"), -1.0, 1.0)

@@ -25,7 +25,9 @@ from agrupa.tables.workbook import read_workbook
 def open_source(data: Any, options: ReadOptions) -> Source:
     """``data`` is a path ("-" for standard input), a pandas, polars or Arrow table, or an array."""
     if not isinstance(data, str | os.PathLike):
-        return _checked(Source(_frame_of(data)))
+        return _checked(
+            Source(_frame_of(data), given=data.copy(deep=False) if isinstance(data, pd.DataFrame) else None)
+        )
     piped, path = str(data) == "-", Path(data).expanduser()
     name = "standard input" if piped else path.name
     with nullcontext(sys.stdin.buffer) if piped else path.open("rb") as file:
@@ -69,6 +71,8 @@ def _gunzip(content: bytes) -> bytes:
 
 
 def _frame_of(data: Any) -> pd.DataFrame:
+    if hasattr(data, "toarray"):
+        raise TypeError("A sparse matrix is not supported; pass a dense array.")
     if hasattr(data, "to_frame"):
         data = data.to_frame()
     if hasattr(data, "to_arrow"):
@@ -90,8 +94,6 @@ def _frame_of(data: Any) -> pd.DataFrame:
 
 
 def _frame_of_array(data: Any) -> pd.DataFrame:
-    if hasattr(data, "toarray"):
-        raise TypeError("A sparse matrix is not supported; pass a dense array.")
     array = data if isinstance(data, list) else np.asanyarray(data)
     if np.ndim(array) not in (1, 2):
         raise ValueError(f"A table must be a path, a data frame, or an array of rows and columns, not {data!r:.60}.")

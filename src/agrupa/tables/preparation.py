@@ -1,6 +1,7 @@
 """A fitted recipe that turns a table into the matrix that is clustered. It looks at no row but the one in hand."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,9 +9,10 @@ import pandas as pd
 from agrupa.tables.choices import ColumnFinder
 from agrupa.tables.curves import Curve
 from agrupa.tables.gaps import fill_gaps
+from agrupa.tables.opening import open_source
 from agrupa.tables.read import Table, interpret
 from agrupa.tables.reading import Reading
-from agrupa.tables.source import ReadOptions, Source
+from agrupa.tables.source import ReadOptions
 from agrupa.tables.words import is_numeric, levels_of, some_of
 
 _BLOCK_CELLS = 1 << 20
@@ -87,19 +89,16 @@ class Preparation:
         present[table.totals] = 0
         return X, present
 
-    def read(self, source: Source, options: ReadOptions) -> Table:
-        """Read a new table as the first was read. Its values also go by the features' names."""
+    def apply(self, data: Any, options: ReadOptions) -> tuple[Table, np.ndarray, np.ndarray]:
+        """Read another table as the first was read, and return it with what ``matrix`` makes of it."""
+        source = open_source(data, options)
         finder = ColumnFinder(source.cells.columns)
-        found = {feature.name: finder.find(feature.name) for feature in self.features}
-        if absent := [name for name, match in found.items() if match is None]:
+        if absent := [feature.name for feature in self.features if finder.find(feature.name) is None]:
             raise ValueError(f"The model needs columns that {source.name} lacks: {some_of(map(repr, absent))}.")
-        names = {name: str(match) for name, match in found.items()}
+        features = [replace(feature, name=str(finder.find(feature.name))) for feature in self.features]
         # Yes and no may be spelled in words in one file and in figures in the next.
-        known = {names[f.name]: f.reading for f in self.features if f.role not in ("yes/no", "asymmetric")}
+        known = {feature.name: feature.reading for feature in features if feature.role not in ("yes/no", "asymmetric")}
         options = replace(options, keep_totals=options.keep_totals or self.keep_totals)
-        table = interpret(source, options, known, settled=names.values())
-        table.refuse_doubtful_dates(names.values())
-        for name, match in names.items():
-            if name != match:
-                table.values[name] = table.values[match]
-        return table
+        table = interpret(source, options, known, settled=known)
+        table.refuse_doubtful_dates(known)
+        return table, *replace(self, features=features).matrix(table)

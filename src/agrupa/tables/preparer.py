@@ -9,7 +9,6 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from agrupa.tables.fitting import prepare
-from agrupa.tables.opening import open_source
 from agrupa.tables.source import ReadOptions
 
 
@@ -53,8 +52,7 @@ class TablePreparer(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        options = ReadOptions()
-        return self.preparation_.matrix(self.preparation_.read(open_source(X, options), options))[0]
+        return self.preparation_.apply(X, ReadOptions())[1]
 
     def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> np.ndarray:
         """The names of the columns in use; a category that takes several directions gives name_1, name_2, ..."""

@@ -9,10 +9,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from agrupa.tables.dates import order_evidence, parse_dates, parse_times
+from agrupa.tables.dates import names_a_date, order_evidence, parse_dates, parse_times
 from agrupa.tables.numbers import cast_numbers, decimal_evidence, is_number, matches, parse_numbers
 from agrupa.tables.source import ReadOptions
-from agrupa.tables.words import as_text, is_numeric, spread_rows, tidy
+from agrupa.tables.words import as_text, is_numeric, name_words, spread_rows, tidy
 
 _SAMPLE_CELLS = 2_000
 
@@ -89,6 +89,10 @@ def decide_readings(cells: pd.DataFrame, options: ReadOptions, known: dict[str, 
 def _first_reading(cells: pd.Series, rows: np.ndarray, options: ReadOptions, known: Reading | None) -> Reading:
     missing = tuple(dict.fromkeys((*options.missing, *(known.missing if known else ()))))
     stored = "number" if is_numeric(cells) else {"M": "date", "m": "time"}.get(cells.dtype.kind)
+    if not known and stored in (None, "number") and names_a_date(name_words(str(cells.name))):
+        dates = Reading("date", missing=missing).values(cells.iloc[rows])
+        if dates.count() > 0.9 * len(tidy(as_text(cells.iloc[rows]), missing).drop_null()):
+            known = Reading("date")
     if stored:
         return Reading(known.kind if known else stored, missing=missing)
     sample = as_text(cells.iloc[rows] if len(rows) < len(cells) else cells)

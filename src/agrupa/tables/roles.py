@@ -20,13 +20,15 @@ _SCALES = (
     "none|very low|low|medium|moderate|normal|high|very high",
     "xxs|xs|s|m|l|xl|xxl|xxxl",
     "tiny|small|medium|large|big|extra large",
-    "strongly disagree|disagree|somewhat disagree|neutral|neither agree nor disagree|somewhat agree|agree|strongly agree",
+    "strongly disagree|disagree|somewhat disagree|neutral|neither agree nor disagree|"
+    "somewhat agree|agree|strongly agree",
     "very dissatisfied|dissatisfied|neutral|satisfied|very satisfied",
     "never|rarely|seldom|occasionally|sometimes|often|usually|very often|always",
     "very poor|very bad|poor|bad|fair|average|good|very good|excellent",
     "none|mild|moderate|severe",
     "bronze|silver|gold|platinum|diamond",
 )
+_BAND = re.compile(r"(<|under |less than )?[>=$€£ ]*(\d+)(?: ?(?:-|\N{EN DASH}|to) ?\D?\d+)?\D*")
 _ID_WORDS = frozenset(("id", "uuid", "guid", "identifier", "cpf", "cnpj", "ssn", "isbn", "sku", "rowid", "rownames"))
 _SERIAL_WORDS = frozenset(("#", "no", "nr", "nº", "num", "number", "nummer", "número", "numero", "key", "ref"))
 _SERIAL_NAMES = frozenset(("index", "row", "obs", "case", "record", "serial", "unnamed 0"))
@@ -34,7 +36,6 @@ _CODE_WORDS = frozenset(
     ("code", "código", "codigo", "zip", "zipcode", "postcode", "cep", "plz", "type", "tipo", "category", "class",
      "group", "segment", "channel", "region", "district", "state", "country", "department", "sex", "gender", "status")
 )  # fmt: skip
-_DATE_WORDS = frozenset(("date", "datum", "fecha", "timestamp", "dt"))
 _TEXT_WORDS = frozenset(("comment", "comments", "note", "notes", "remark", "remarks", "description"))
 
 
@@ -60,12 +61,9 @@ def natural_order(keys: Sequence[str]) -> list[str] | None:
         words = scale.split("|")
         if set(keys) <= set(words):
             return sorted(keys, key=words.index)
-    bands = [
-        re.fullmatch(r"(<|under |less than )?[>=$€£ ]*(\d+)(?: ?(?:-|–|to) ?\D?\d+|\+| or more)?\D*", key)
-        for key in keys
-    ]  # noqa: RUF001
+    bands = [_BAND.fullmatch(key) for key in keys]
     starts = {key: (int(band[2]), not band[1]) for key, band in zip(keys, bands, strict=True) if band}
-    ranged = any(re.search(r"\d ?(\+|(-|to) ?\D?\d)", key) for key in keys)
+    ranged = any(re.search(r"\d ?(\+|(-|\N{EN DASH}|to) ?\D?\d)", key) for key in keys)
     if ranged and len(set(starts.values())) == len(keys):
         return sorted(keys, key=starts.__getitem__)
     return None
@@ -84,8 +82,6 @@ def _role_of_numbers(words: list[str], sample: np.ndarray, distinct: np.ndarray)
         return "yes/no"
     if words and words[-1] in _CODE_WORDS and (len(distinct) <= 12 or words[-1] in ("code", "zip", "zipcode", "cep")):
         return "category"
-    if _DATE_WORDS.intersection(words[-1:]) and distinct[0] > 20_000:  # a spreadsheet's day count, or 20240131
-        return "date"
     ranks = distinct[0] == 1 and distinct[-1] <= 7 and len(sample) >= 3 * len(distinct)
     return "ordinal" if ranks else "number"
 
@@ -112,7 +108,7 @@ def _role_of_text(words: list[str], codes: np.ndarray, keys: list[str]) -> str:
         return "identifier"
     if set(keys) <= YES_NO.keys() and len({YES_NO[key] for key in keys}) == 2:
         return "yes/no"
-    if len(keys) > 2 and natural_order(keys):
+    if 2 < len(keys) <= 20 and natural_order(keys):
         return "ordinal"
     length = np.median([key.count(" ") + 1 for key in keys])
     unrepeated = len(keys) > 0.5 * len(codes) and (len(keys) > 10 or len(keys) == len(codes))

@@ -47,6 +47,7 @@ class Source:
     name: str = "the table"
     suffix: str = ".csv"
     identity: os.stat_result | None = None  # of the file, to know it again under any name
+    given: pd.DataFrame | None = None  # the user's own frame, with its names and types untouched
     dialect: Dialect | None = None
     sheet: str | None = None
     notes: list[str] = field(default_factory=list)

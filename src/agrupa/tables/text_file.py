@@ -18,19 +18,7 @@ from agrupa.tables.layout import HEAD_ROWS, Layout, column_names, find_layout
 from agrupa.tables.limits import MAX_CELL_BYTES, MAX_COLUMNS, check_limit
 from agrupa.tables.source import Dialect, ReadOptions, Source
 
-_ENCODINGS = (
-    "ascii",
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "cp1252",
-    "cp1250",
-    "cp1251",
-    "cp932",
-    "gb18030",
-    "cp949",
-)
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949")
 _DELIMITERS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
 _BLOCK = 1 << 16
 _HEAD_CHARACTERS = 4_000_000
@@ -49,9 +37,11 @@ def read_text(data: bytes, options: ReadOptions) -> Source:
 
 
 def _encoding_of(data: bytes) -> str:
-    # Encodings differ only outside ASCII, so the detector gets the stretch where that begins.
+    # Encodings differ only outside ASCII, so the detector gets the first cells that go there, undiluted.
     start = next((at for at in range(0, len(data), _BLOCK) if not data[at : at + _BLOCK].isascii()), 0)
-    found = chardet.detect(data[start : start + 3 * _BLOCK], include_encodings=_ENCODINGS, compat_names=False)
+    cells = re.split(rb'[,;\t\r\n"]', data[start : start + 3 * _BLOCK])
+    telling = b" ".join(cell for cell in cells if not cell.isascii()) or data[:_BLOCK]
+    found = chardet.detect(telling, include_encodings=_ENCODINGS, compat_names=False)
     if found["encoding"] is None:
         raise ValueError("This is not a table: it is neither text, a workbook nor Parquet.")
     return found["encoding"].replace("ascii", "utf-8")
@@ -124,8 +114,10 @@ def _delimiter_of(lines: list[str]) -> str:
     marks = [mark for mark in ",;\t|" if 2 * sum(mark in line for line in sample) > len(sample)]
     if len(marks) == 1 and marks != [","]:
         return marks[0]
+    if not marks and not re.search(r"\s[-.]?\d", text) and len({len(line.split()) for line in sample}) > 1:
+        return ","  # a single column of words
     spaced = not marks or (marks == [","] and not re.search(r"[^\d\n],|,\D", text) and "," not in sample[0])
-    dialect = clevercsv.Detector().detect(re.sub(" +", " ", text), delimiters=[*marks, " "] if spaced else marks)
+    dialect = clevercsv.Detector().detect(re.sub("[ \0]+", " ", text), delimiters=[*marks, " "] if spaced else marks)
     return (dialect and dialect.delimiter) or (marks[0] if marks else ",")
 
 

@@ -7,7 +7,10 @@ import pyarrow.compute as pc
 from agrupa.tables.numbers import matches
 from agrupa.tables.words import as_text, is_numeric, key_of
 
-_SUM = r"(?:sub-?|grand )?tota(?:l|ls|le|is|les|al|ux)|sum|summe|soma|suma|somme|(?:ins)?gesamt[a-z]*|zusammen|итого|合计|合計"
+_SUM = (
+    "(?:sub-?|grand )?tota(?:l|ls|le|is|les|al|ux)|sum|summe|soma|suma|somme|(?:ins)?gesamt[a-z]*|zusammen|"
+    "итого|合计|合計"
+)
 _MEAN = r"average|avg|mean|média|promedio|moyenne|mittelwert|durchschnitt"
 _TOLERANCE = 2e-3  # published totals are sums of unrounded figures
 

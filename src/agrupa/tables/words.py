@@ -18,7 +18,7 @@ _PLAIN_NUMBER = re.compile(r"-?\d{1,15}(\.\d+)?")
 
 
 def spread_rows(n_rows: int, size: int = SAMPLE_ROWS) -> np.ndarray:
-    """Rows from all over a table, in order. They are drawn at random, as a fixed stride can fall in step with a cycle."""
+    """Rows from all over a table, in order. They are random, as a fixed stride can fall in step with a cycle."""
     if n_rows <= size:
         return np.arange(n_rows)
     return np.sort(np.random.default_rng(0).choice(n_rows, size, replace=False))
@@ -68,7 +68,7 @@ def show_number(value: float, digits: int = 3) -> str:
     return f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e15 else f"{value + 0.0:.{digits}g}"
 
 
-def count_of(count: int, noun: str) -> str:
+def count_of(count: int | np.integer, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 

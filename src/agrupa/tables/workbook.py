@@ -23,7 +23,7 @@ def read_workbook(data: bytes, options: ReadOptions) -> Source:
         check_limit((sheet.total_height + 1) * (sheet.total_width + 1), MAX_SHEET_CELLS, "The number of cells")
         rows = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
     except (CalamineError, zipfile.BadZipFile) as error:
-        raise ValueError(f"This is not a workbook, or it is damaged or has a password ({error}).") from None
+        raise ValueError(f"It cannot be read as a workbook ({error}).") from None
     rows = [[cell.value if isinstance(cell, CellError) else cell for cell in row] for row in rows]
     head = [[_as_typed(cell) for cell in row] for row in rows[: HEAD_ROWS + (options.header or 0)]]
     if not any(cell.strip() for row in head for cell in row):
@@ -52,7 +52,7 @@ def _named_sheet(book: CalamineWorkbook, wanted: str | int) -> Any:
     name = (numbered | {key_of(name): name for name in book.sheet_names}).get(key_of(wanted))
     if name is None:
         raise ValueError(f"There is no sheet {wanted!r}; the sheets are {some_of(book.sheet_names, 20)}.")
-    return book.get_sheet_by_name(name)
+    return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _fullest_sheet(book: CalamineWorkbook) -> Any:
@@ -66,4 +66,4 @@ def _fullest_sheet(book: CalamineWorkbook) -> Any:
     shown = [sheet for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible] or sheets
     if not shown:
         raise ValueError("The workbook has no sheet of cells.")
-    return max((book.get_sheet_by_name(sheet.name) for sheet in shown), key=size)
+    return max((book.get_sheet_by_name(sheet.name, load_merged_cells=False) for sheet in shown), key=size)
