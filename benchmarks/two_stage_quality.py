@@ -50,7 +50,7 @@ def finding_k(draws: int) -> None:
 
 
 def rings(draws: int) -> None:
-    models = {"default": SOINN(), "refine=False": SOINN(refine=False, period=100, age_dead=100)}
+    models = {"default": SOINN(), "as published": SOINN(refine=False, period=100, age_dead=100)}
     show(f"two rings separated, of {draws}", models)
     for rows, noise in ((300, 0.04), (1_000, 0.04), (1_000, 0.07), (10_000, 0.04)):
         cases = [make_circles(rows, noise=noise, factor=0.4, random_state=100 + draw) for draw in range(draws)]

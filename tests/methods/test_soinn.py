@@ -98,7 +98,7 @@ def test_the_second_threshold_is_the_least_gap_above_the_edge_length(third, expe
 
 def test_relinking_joins_what_rows_lie_between_and_drops_idle_nodes():
     X = np.concatenate([np.linspace(0, 2, 50), np.linspace(99, 101, 50)])[:, None]
-    nodes, edges, groups = relink(np.array([[0.0], [1], [2], [50], [100]]), X, 1)
+    nodes, edges, groups = relink(np.array([[0.0], [1], [2], [50], [100]]), X, np.random.default_rng(0), 1)
     assert (nodes[:, 0].tolist(), edges.tolist(), groups.tolist()) == ([0, 1, 2, 100], [[0, 1], [1, 2]], [0, 0, 0, 1])
 
 
@@ -112,6 +112,17 @@ def test_layer_two_joins_parts_unless_they_are_clearly_apart():
 def test_separates_two_rings():
     draws = (make_circles(1000, noise=0.04, factor=0.4, random_state=seed) for seed in range(10))
     assert sum(adjusted_rand_score(truth, SOINN().fit_predict(X)) > 0.99 for X, truth in draws) >= 9
+
+
+def test_background_noise_does_not_bridge_groups():
+    X, truth = make_blobs(900, centers=[[0, 0], [10, 0], [0, 10]], random_state=0)
+    labels = SOINN().fit_predict(np.vstack([X, np.random.default_rng(0).uniform(-10, 20, (90, 2))]))
+    assert adjusted_rand_score(truth, labels[:900]) == 1
+
+
+def test_a_small_sparse_group_is_not_taken_for_noise():
+    X, truth = make_blobs([450, 450, 150], centers=[[0, 0], [3, 0], [0, 30]], cluster_std=[0.2, 0.2, 3], random_state=0)
+    assert adjusted_rand_score(truth, SOINN().fit_predict(X)) == 1
 
 
 def test_a_stream_learns_a_new_group_and_keeps_the_old_ones():

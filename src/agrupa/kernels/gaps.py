@@ -11,7 +11,7 @@ import numpy as np
 from agrupa.kernels.jit import inlined, kernel
 from agrupa.kernels.sums import label_sums
 
-CLEAR_GAP = 3.0
+CLEAR_GAP = 2.5
 _PRIOR_ROWS = 10  # a few rows may line up by chance, so their variance leans on the pair's as on this many rows
 
 

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from agrupa.kernels.chunks import sum_chunks
 from agrupa.kernels.nearest import k_nearest, nearest
 from agrupa.kernels.sums import label_sums
+from agrupa.methods.grid import Grid
 from agrupa.methods.options import Seed, check_count, check_number
 from agrupa.methods.som import SOM
 
@@ -61,7 +62,7 @@ class ABSOM(SOM):
         check_count(self.n_candidates, "n_candidates")
         return super().fit(X)
 
-    def _start(self, X: np.ndarray, rng: np.random.Generator) -> tuple:
+    def _start(self, X: np.ndarray, rng: np.random.Generator) -> tuple[Grid, np.ndarray]:
         grid, start = super()._start(X, rng)
         self.pheromone_ = np.full(grid.size, _FIRST_PHEROMONE)
         return grid, start

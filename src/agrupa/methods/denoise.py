@@ -8,11 +8,10 @@ from agrupa.methods.options import sample_index
 
 _NEIGHBOUR = 10
 _REFERENCE_ROWS = 4_096
-_FENCE = 1.5  # Tukey's, in interquartile ranges
 
 
-def isolated_rows(X: np.ndarray, rng: np.random.Generator, n_jobs: int | None = None) -> np.ndarray:
-    """True where the distance to the 10th neighbour, among a bounded sample, is beyond the upper fence."""
+def isolated_rows(X: np.ndarray, rng: np.random.Generator, n_jobs: int | None = None, fence: float = 1.5) -> np.ndarray:
+    """True where the distance to the 10th neighbour, among a bounded sample, is over Q3 + fence * IQR."""
     if len(X) <= _NEIGHBOUR:
         return np.zeros(len(X), bool)
     sample = sample_index(len(X), _REFERENCE_ROWS, rng)
@@ -26,4 +25,4 @@ def isolated_rows(X: np.ndarray, rng: np.random.Generator, n_jobs: int | None = 
     distances = np.concatenate(list(map_chunks(reach, X, in_reference, row_work=reference.size, n_jobs=n_jobs)))
     low, high = np.quantile(distances, [0.25, 0.75])
     # Where most rows are repeats, the quartiles are 0 and say nothing about the others.
-    return (distances > high + _FENCE * (high - low)) & (high > 0)
+    return (distances > high + fence * (high - low)) & (high > 0)

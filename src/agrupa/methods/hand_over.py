@@ -38,10 +38,12 @@ class HandOver:
         if isinstance(first, SOM):
             prototypes, weights = first.prototypes_, first.hits_.ravel().astype(np.float64)
         else:
-            prototypes = (first.first_nodes_ if isinstance(first, SOINN) else first.prototypes_).astype(X.dtype)
-            weights = _rows_won(X, prototypes, n_jobs)
+            prototypes = _settled(first.first_nodes_, X, n_jobs) if isinstance(first, SOINN) else first.prototypes_
+            weights = rows_won(X, prototypes, n_jobs)
         groups = group_means(X, first.labels_) if isinstance(first, ASCA | SOINN) else None
-        largest = max_clusters or math.ceil(math.sqrt(len(prototypes)))
+        # SOINN may keep very few nodes, so it gets the range that a map of these rows would.
+        units = 5 * math.sqrt(len(X)) if isinstance(first, SOINN) else len(prototypes)
+        largest = max_clusters or math.ceil(math.sqrt(units))
         only_centres = isinstance(first, ASCA)
         return cls(X, prototypes[weights > 0], weights[weights > 0], largest, groups, only_centres, n_jobs)
 
@@ -81,8 +83,13 @@ class HandOver:
     def draw_prototypes(self, k: int, rng: np.random.Generator) -> None:
         """Replace the prototypes by well-spread rows, enough of them for k groups."""
         self.prototypes = kmeans_plus_plus(self.X, count_distinct_rows(self.X, _DRAWS_PER_GROUP * k), rng)
-        self.weights = _rows_won(self.X, self.prototypes, self.n_jobs)
+        self.weights = rows_won(self.X, self.prototypes, self.n_jobs)
 
 
-def _rows_won(X: np.ndarray, prototypes: np.ndarray, n_jobs: int | None) -> np.ndarray:
+def _settled(nodes: np.ndarray, X: np.ndarray, n_jobs: int | None) -> np.ndarray:
+    """Each node moved to the mean of the rows that it wins: on wide rows, most nodes are still single inputs."""
+    return group_means(X, nearest(X, nodes, n_jobs)[0])[0].astype(X.dtype)
+
+
+def rows_won(X: np.ndarray, prototypes: np.ndarray, n_jobs: int | None) -> np.ndarray:
     return np.bincount(nearest(X, prototypes, n_jobs)[0], minlength=len(prototypes)).astype(np.float64)

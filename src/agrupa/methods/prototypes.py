@@ -33,13 +33,11 @@ class PrototypeClusterer(ClusterMixin, BaseEstimator):
         groups = np.arange(len(prototypes)) if groups is None else groups
         prototypes = prototypes.astype(X.dtype)
         winners = nearest(X, prototypes, self.n_jobs)[0]
-        won = np.bincount(winners, minlength=len(groups))
-        used = np.unique(groups[won > 0])
+        used = np.unique(groups[np.bincount(winners, minlength=len(groups)) > 0])
         kept = np.isin(groups, used)
         used = used[used >= 0]
         labels = np.where(groups < 0, -1, np.searchsorted(used, groups))
         self.prototypes_, self.prototype_labels_ = prototypes[kept], labels[kept]
-        self.prototype_weights_ = won[kept]
         self.labels_, self.n_clusters_ = labels[winners], len(used)
         return kept
 

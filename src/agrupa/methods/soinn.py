@@ -13,7 +13,7 @@ from agrupa.methods.soinn_groups import Network, edges_among, join_parts, relink
 from agrupa.methods.soinn_layer import Layer
 
 _SIGNAL_RANGE = (10_000, 100_000)
-_PERIOD_RANGE = (25, 300)
+_PERIOD_RANGE = (25, 250)
 _SAMPLE = 4_000
 
 
@@ -26,7 +26,7 @@ class SOINN(PrototypeClusterer):
     Parameters
     ----------
     period : the inputs between rounds of insertion and noise removal (the paper's lambda). Longer gives more nodes.
-        None means a quarter of the rows, from 25 to 300, and 300 on a stream.
+        None means a third of the rows, from 25 to 250, and 250 on a stream.
     age_dead : an edge goes once its nodes have won this often without renewing it.
     noise : in (layer one, layer two), a node with one neighbour goes if it has under this share of the mean wins.
     n_signals : the inputs that ``fit`` draws for layer one; None means 10 a row, from 10,000 to 100,000.
@@ -66,7 +66,7 @@ class SOINN(PrototypeClusterer):
         """Learn from random draws of the rows. Groups that win no row are dropped."""
         self._check_options()
         rows, rng = rows_to_fit(self, X), generator(self.random_state)
-        self._begin(int(np.clip(len(rows) // 4, *_PERIOD_RANGE)))
+        self._begin(int(np.clip(len(rows) // 3, *_PERIOD_RANGE)))
         signals = self.n_signals or _round_up(int(np.clip(10 * len(rows), *_SIGNAL_RANGE)), self.period_)
         self._layer.feed(rows, rng.integers(len(rows), size=signals))
         self._remember(rows, rng)
@@ -119,7 +119,7 @@ class SOINN(PrototypeClusterer):
     def _final_network(self, rng: np.random.Generator) -> Network:
         first = self._layer.network()
         if self.refine:
-            first = relink(first.nodes, self._sample, self.n_jobs)
+            first = relink(first.nodes, self._sample, rng, self.n_jobs)
         self.first_nodes_, self.threshold_ = first.nodes, second_threshold(first)
         if self.threshold_ is None:
             return first

@@ -8,9 +8,11 @@ from scipy.sparse.csgraph import connected_components
 
 from agrupa.kernels.gaps import CLEAR_GAP, group_gaps
 from agrupa.kernels.nearest import k_nearest, nearest
+from agrupa.methods.denoise import isolated_rows
 from agrupa.methods.prototypes import group_means
 
 _SPECK_SHARE = 0.005
+_FAR_FENCE = 3.0  # Tukey's outer fence
 _LONGEST_EDGE = 4  # times the summed radii of its nodes' rows; evenly spread rows give at most 1.7
 
 
@@ -18,6 +20,9 @@ class Network(NamedTuple):
     nodes: np.ndarray  # (m, d)
     edges: np.ndarray  # (e, 2), each once
     groups: np.ndarray  # (m,)
+
+    def label(self, X: np.ndarray, n_jobs: int | None) -> np.ndarray:
+        return self.groups[nearest(X, self.nodes, n_jobs)[0]]
 
 
 def components(n_nodes: int, edges: np.ndarray) -> np.ndarray:
@@ -34,11 +39,22 @@ def _lengths(nodes: np.ndarray, edges: np.ndarray) -> np.ndarray:
     return np.linalg.norm(nodes[edges[:, 0]] - nodes[edges[:, 1]], axis=1)
 
 
-def relink(nodes: np.ndarray, X: np.ndarray, n_jobs: int | None) -> Network:
-    """Join the two nearest nodes of each row, among the nodes that win one, and drop parts with hardly any rows.
+def relink(nodes: np.ndarray, X: np.ndarray, rng: np.random.Generator, n_jobs: int | None) -> Network:
+    """Redraw the edges from these rows: training leaves stale ones across gaps, and holes where nodes were removed.
 
-    Training leaves stale edges across gaps, and holes where a node has just been removed. This has neither.
+    Isolated rows are left out where they would bridge two parts. Elsewhere they count, so a sparse group survives.
     """
+    whole, isolated = _link_by_rows(nodes, X, n_jobs), isolated_rows(X, rng, n_jobs, _FAR_FENCE)
+    if not isolated.any():
+        return whole
+    dense = _link_by_rows(nodes, X[~isolated], n_jobs)
+    one_of_each = dense.nodes[np.unique(dense.groups, return_index=True)[1]]
+    bridged = np.bincount(whole.label(one_of_each, n_jobs), minlength=whole.groups.max() + 1) > 1
+    return _link_by_rows(nodes, X[~(isolated & bridged[whole.label(X, n_jobs)])], n_jobs)
+
+
+def _link_by_rows(nodes: np.ndarray, X: np.ndarray, n_jobs: int | None) -> Network:
+    """Join the two nearest nodes of each row, among the nodes that win one, and drop parts with hardly any rows."""
     nodes = nodes[np.unique(nearest(X, nodes, n_jobs)[0])]
     pairs, squared = k_nearest(X, nodes, min(2, len(nodes)), n_jobs)
     edges = np.column_stack(np.divmod(np.unique(pairs.min(axis=1) * len(nodes) + pairs.max(axis=1)), len(nodes)))
@@ -71,6 +87,6 @@ def join_parts(first: Network, second: Network, X: np.ndarray, n_jobs: int | Non
     """Join the groups of layer one that share a group of layer two, unless their rows are clearly apart."""
     count = first.groups.max() + 1
     shares = np.zeros((count, second.groups.max() + 1), bool)
-    shares[first.groups, second.groups[nearest(first.nodes, second.nodes, n_jobs)[0]]] = True
-    close = group_gaps(X, first.groups[nearest(X, first.nodes, n_jobs)[0]], count) < CLEAR_GAP
+    shares[first.groups, second.label(first.nodes, n_jobs)] = True
+    close = group_gaps(X, first.label(X, n_jobs), count) < CLEAR_GAP
     return first._replace(groups=components(count, np.argwhere(close & (shares @ shares.T)))[first.groups])

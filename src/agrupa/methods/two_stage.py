@@ -13,7 +13,7 @@ from agrupa.kernels.chunks import one_blas_thread
 from agrupa.methods import tuning
 from agrupa.methods.ant_kmeans import AntKMeans
 from agrupa.methods.denoise import isolated_rows
-from agrupa.methods.hand_over import HandOver
+from agrupa.methods.hand_over import HandOver, rows_won
 from agrupa.methods.options import Seed, check_choice, check_count, generator, integer_seed, sample_index
 from agrupa.methods.prototypes import PrototypeClusterer, group_means
 
@@ -88,6 +88,7 @@ class TwoStage(PrototypeClusterer):
             else:
                 kept = self._label_rows(all_rows, prototypes, groups)
                 self.cluster_centers_ = centres[np.isin(np.unique(groups[member]), groups[kept])]
+            self.prototype_weights_ = rows_won(all_rows, self.prototypes_, self.n_jobs)
         return self
 
     def _stages(self) -> tuple[Any, Any]:
