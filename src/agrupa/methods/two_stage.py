@@ -28,7 +28,7 @@ class TwoStage(PrototypeClusterer):
     first : a ``SOM``, ``ABSOM``, ``SOINN``, ``ASCA`` or ``AntKMeans``.
     second : any scikit-learn clusterer. An ``AntKMeans`` starts from centres that the first stage suggests.
     n_clusters : replaces the second stage's own. If both are None, the number is found.
-    max_clusters : the largest k that is tried; None means the square root of the number of prototypes.
+    max_clusters : the largest k that is tried; None means the square root of the units of a map for these rows.
     assign : a row takes the label of its nearest "prototype", or of its nearest "centroid".
     denoise : learn without the rows that lie far from their 10th neighbour, and label them afterwards.
     tune : search the first stage's main parameters for the highest silhouette on a sample.
