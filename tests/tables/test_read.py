@@ -54,6 +54,12 @@ VARIANTS = {
     "empty rows": f"\n{HEADER}\n\n{BODY},,\n  \n",
     "empty columns": CLEAN.replace("\n", ",,\n").replace(",", ",,"),
     "delimiter after the data only": HEADER + "\n" + BODY.replace("\n", ",\n"),
+    "footnotes": CLEAN + "\nSource: the ledger, 2024\nFigures are provisional\n",
+    "units in the cells": CLEAN.replace(",3,", ",3 kg,")
+    .replace(",7,", ",7kg,")
+    .replace(",4,", ",4 kg,")
+    .replace(",9,", ",9 kg,"),
+    "header as a comment": "# " + CLEAN.replace(",", " "),
     "nul": CLEAN.replace("Ana", "Ana\0"),
 }
 
@@ -89,6 +95,14 @@ def test_the_encoding_is_found_from_an_accent_deep_in_the_file(read, encoding, w
         ("name,age\nBo,unknown\nAl,31\nCy,45\nDi,28\n", ["name", "age"], 4),
         ("body mass\n1,5\n2,25\n3\n", ["body mass"], 3),
         ("home town\nNew York\nOslo\nSan Luis Obispo\nLima\n", ["home town"], 4),
+        ("land,2019\nPeru,4.5\nChad,2.2\nFiji,1.5\n", ["land", "2019"], 3),
+        ("soil,443,490,665\n" + "a,0.1,0.2,0.4\nb,0.2,0.3,0.6\n" * 3, ["soil", "443", "490", "665"], 6),
+        ("pupil,1,2,3\nAl,1,5,3\nBo,4,2,2\nCy,1,2,3\n", ["pupil", "1", "2", "3"], 3),
+        ("1,2,3\n1,5,3\n4,2,2\n1,1,3\n", ["column_1", "column_2", "column_3"], 4),
+        ("1,5\n2,05\n3,25\n", ["column_1"], 3),
+        (" 1.5  2.5\t1\n 3.5 -1.0\t2\n 0.5  4.0\t1\n", ["column_1", "column_2", "column_3"], 3),
+        ("home town,size\nNew York 2,5\nOslo 7,3\n", ["home town", "size"], 2),
+        ("n;note\n" + '5;"came 2 days\nlate, at 9\nand wet, 2 of 3"\n' * 3, ["n", "note"], 3),
         ("a,b,c\n1,2,3\n4,5\n6,7,8\n", ["a", "b", "c"], 3),
     ],
 )
@@ -199,6 +213,11 @@ def test_frames_and_parquet_read_like_text(tmp_path):
     EXPECTED.to_parquet(tmp_path / "t.parquet")
     for data in (tmp_path / "t.parquet", pl.from_pandas(EXPECTED), EXPECTED.astype(object), EXPECTED.convert_dtypes()):
         pd.testing.assert_frame_equal(read_table(data), EXPECTED)
+
+
+def test_numbers_in_another_unit_are_gaps_rather_than_wrong():
+    frame = read_table(pd.DataFrame({"mass": [f"{kg} kg" for kg in range(1, 20)] + ["500 g"]}))
+    assert frame["mass"].fillna(0).tolist() == [*range(1, 20), 0]
 
 
 def test_a_float_array_is_not_copied():

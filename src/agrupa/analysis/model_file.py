@@ -108,6 +108,7 @@ def _feature_of(saved: dict[str, Any]) -> Feature:
         and np.isfinite(places * feature.weight).all()
         and reading.kind in ("number", "date", "time", *(("text",) if levels else ()))
         and reading.decimal in (None, ".", ",")
+        and isinstance(reading.unit, str | None)
         and reading.order in (None, "dmy", "mdy")
     ):
         raise ValueError("A column's recipe makes no sense.")

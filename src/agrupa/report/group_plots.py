@@ -23,7 +23,9 @@ def plot_groups(view: View, ax: Axes | None = None) -> Axes:
     for group in groups[:_MOST_NUMBERED] if len(groups) > 1 else ():
         own = view.points[drawn & (view.labels == group)]
         # On a row of the group, since the middle of a curved group may lie in another.
-        x, y = own[np.abs((own - np.median(own, axis=0)) / (own.std(axis=0) + 1e-300)).sum(axis=1).argmin()]
+        x, y = own[
+            np.abs((own - np.median(own, axis=0)) / (np.ptp(own, axis=0) + np.finfo(float).tiny)).sum(axis=1).argmin()
+        ]
         badge = {"boxstyle": "circle", "facecolor": "white", "edgecolor": group_colours(group), "linewidth": 2}
         ax.text(x, y, str(group), ha="center", va="center", weight="bold", bbox=badge)
     across, up = (re.sub(r"[\x00-\x1f]", " ", name[:80]) for name in view.axis_names)

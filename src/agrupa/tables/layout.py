@@ -1,19 +1,22 @@
 """Where the table starts among the first rows of a file or a sheet, and what its columns are called."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from agrupa.tables.limits import MAX_COLUMNS, check_limit
-from agrupa.tables.numbers import cast_numbers, is_number, matches
+from agrupa.tables.numbers import is_number, matches, parse_numbers
+from agrupa.tables.source import Source
 from agrupa.tables.words import count_of, key_of, tidy
 
 HEAD_ROWS = 200
 _JUDGED_COLUMNS = 300
+_FOOTNOTE = re.compile(r"(sources?|notes?|fontes?|notas?|fuentes?|quellen?|hinweis|stand|exported) ?:|©|[#*]+ \D", re.I)
 
 
 @dataclass(frozen=True)
@@ -115,26 +118,50 @@ def _holds_names(head: _Head, row: int) -> bool:
         return head.distinct(row) == head.counts[row]
     if not head.filled[row, 0] and len(set(below[:, 0]) - {""}) == np.count_nonzero(head.counts[row + 1 :]):
         return head.distinct(row) == head.counts[row]  # an empty corner over the names of the rows
-    return _is_axis(cells[head.typed], below[:, head.typed])
+    labelled = bool((head.word[row] & ~(below == cells).any(axis=0)).any())
+    return _is_axis(head.text[row:, head.typed][head.counts[row:] > 0], labelled)
 
 
-def _is_axis(names: np.ndarray, below: np.ndarray) -> bool:
-    """Whether figures name their columns, as years, months or wavelengths do: they run in order, unlike the rest."""
-    dated = matches(pa.chunked_array([names], pa.string()), r"^\d+[-/]\d+[-/]\d+")
-    if len(names) > 1 and dated.all():
-        return not matches(pa.chunked_array([below.ravel()], pa.string()), r"^\d+[-/]\d+[-/]\d+").any()
+def _is_axis(cells: np.ndarray, labelled: bool) -> bool:
+    """Whether the first row's figures are names, as years or wavelengths are: they run in order, unlike the rest.
 
-    def in_order(cells: np.ndarray) -> bool:
-        values = cast_numbers(pa.chunked_array([[cell.replace(",", ".") for cell in cells]], pa.string()))
-        if values is None or len(values) < 2:
-            return False
-        steps = np.diff(values)
-        years = ((values % 1 == 0) & (values >= 1800) & (values <= 2100)).all()
-        even = len(steps) > 1 and np.ptp(steps) <= 0.02 * abs(steps[0])
-        return bool(((steps > 0).all() or (steps < 0).all()) and (years or even or len(steps) > 8))
-
+    ``labelled`` says that the row also has a word which its column does not repeat.
+    """
+    text = pa.chunked_array([cells.ravel()], pa.string())
+    dated = matches(text, r"^\d+[-/]\d+[-/]\d+").reshape(cells.shape)
+    if dated[0].all():
+        return not dated[1:].any()
+    values = np.fmin(parse_numbers(text, "."), parse_numbers(text, ",")).reshape(cells.shape)
+    names, below, steps = values[0], values[1:], np.diff(values, axis=1)
+    in_order = (steps > 0).all(axis=1) | (steps < 0).all(axis=1)
+    if not (len(below) and in_order[0]):
+        return False
+    low, high = np.fmin.reduce(below), np.fmax.reduce(below)
+    outside = np.abs(names - (low + high) / 2) > high - low
+    too_round = (names % 1 == 0) & (np.mean(below % 1 == 0, axis=0) < 0.3)
+    years = ((names % 1 == 0) & (names >= 1800) & (names <= 2100)).all()
+    if np.mean(outside | too_round) > 0.7 and (years or (len(names) > 2 and len(below) > 4)):
+        return True
+    even = len(names) > 2 and np.ptp(steps[0]) <= 0.02 * abs(steps[0, 0])
+    if even and labelled and names[0] in (0, 1) and steps[0, 0] == 1:  # numbered questions
+        return True
     recurs = (below == names).any(axis=0).mean() > 0.5
-    return bool(in_order(names) and not recurs and np.mean([in_order(cells) for cells in below[:30]]) < 0.5)
+    return bool((years or even or len(names) > 9) and not recurs and in_order[1:].mean() < 0.5)
+
+
+def without_footnotes(source: Source) -> Source:
+    """Cut the notes off the end of a table, from the first that announces itself as one; and say so."""
+    cells, end = source.cells, len(source.cells)
+    for row in range(len(cells) - 1, max(len(cells) - HEAD_ROWS, 0), -1):
+        filled = [str(cell).strip() for cell in cells.iloc[row].dropna() if str(cell).strip()]
+        if len(filled) <= 2 and filled and _FOOTNOTE.match(filled[0]):
+            end = row
+        elif len(filled) > 1 or cells.shape[1] == 1:
+            break
+    if end == len(cells):
+        return source
+    note = f"Skipped {count_of(len(cells) - end, 'line')} of notes below the table."
+    return replace(source, cells=cells.iloc[:end], notes=[*source.notes, note])
 
 
 def column_names(typed: Iterable[object]) -> list[str]:

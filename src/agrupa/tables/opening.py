@@ -15,7 +15,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
 
-from agrupa.tables.layout import column_names
+from agrupa.tables.layout import column_names, without_footnotes
 from agrupa.tables.limits import MAX_COLUMNS, MAX_GZIP_BYTES, check_limit
 from agrupa.tables.source import ReadOptions, Source
 from agrupa.tables.text_file import read_text
@@ -50,14 +50,14 @@ def _read_bytes(content: bytes, options: ReadOptions) -> Source:
     if content.startswith(b"\x1f\x8b"):
         content = _gunzip(content)
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return read_workbook(content, options)
+        return without_footnotes(read_workbook(content, options))
     if content.startswith(b"PAR1\x15") or (content.startswith(b"PAR1") and content.endswith(b"PAR1")):
         try:
             table = parquet.ParquetFile(pa.BufferReader(content)).read()
         except (pa.ArrowException, OSError):
             raise ValueError("The Parquet file is damaged or cut short.") from None
         return Source(_frame_of(table), suffix=".parquet")
-    return read_text(content, options)
+    return without_footnotes(read_text(content, options))
 
 
 def _gunzip(content: bytes) -> bytes:

@@ -23,6 +23,7 @@ class Reading:
     decimal: str | None = None  # None if no cell has a mark
     order: str | None = None  # of day and month; None if the cells do not depend on it or do not show it
     doubt: str | None = None  # a cell that could be read in two ways
+    unit: str | None = None  # typed after every number, as in "12 kg"
     codes: tuple[float, ...] = ()
     missing: tuple[str, ...] = ()
 
@@ -47,7 +48,7 @@ class Reading:
             exact = isinstance(cells.dtype, np.dtype) and cells.dtype in (np.float32, np.float64)
             values = cells.to_numpy() if exact else cells.to_numpy(np.float64, na_value=np.nan)
         else:
-            text = as_text(cells)
+            text = _without_unit(as_text(cells), self.unit)
             quick = None if self.decimal == "," else cast_numbers(text)
             values = parse_numbers(tidy(text, self.missing), self.decimal or ".") if quick is None else quick
             if cells.dtype == object:
@@ -101,13 +102,14 @@ def _first_reading(cells: pd.Series, rows: np.ndarray, options: ReadOptions, kno
     sample = tidy(sample, missing).drop_null()
     if len(sample) < 100 < len(cells) - len(rows):  # a sparse column
         sample = tidy(as_text(cells), missing).drop_null()[:_SAMPLE_CELLS]
-    kind = known.kind if known else _kind_of(sample)
+    unit = known.unit if known and known.unit else _unit_of(sample)
+    kind = known.kind if known else "number" if unit else _kind_of(sample)
     if kind == "number":
         if cells.dtype == object:
             sample = tidy(as_text(cells.iloc[rows][~_stored_numbers(cells.iloc[rows])]), missing).drop_null()
-        decimal, likely = decimal_evidence(sample)
+        decimal, likely = decimal_evidence(_without_unit(sample, unit))
         doubt = sample.filter(matches(sample, r"\d[.,]\d"))[0].as_py() if likely else None
-        return Reading(kind, decimal=decimal or likely, doubt=doubt, missing=missing)
+        return Reading(kind, decimal=decimal or likely, doubt=doubt, unit=unit, missing=missing)
     if kind == "date":
         order, doubt = order_evidence(sample)
         if doubt and len(rows) < len(cells):
@@ -123,6 +125,17 @@ def _has_plain_decimals(sample: pa.ChunkedArray) -> bool:
         return False
     size = np.abs(values[np.isfinite(values)])
     return bool((((size > 0) & (size < 1)) | (size.round(3) != size)).any())
+
+
+def _unit_of(sample: pa.ChunkedArray) -> str | None:
+    """The unit that nearly all cells share. Cells in any other are then strays, so kg and g are never mixed up."""
+    parts = pc.extract_regex(sample, r"^-?\d[\d.,]* ?(?P<unit>[\pL°][\pL²³/]{0,7})$").drop_null()
+    units = Counter(pc.struct_field(parts, "unit").to_pylist()).most_common(1)
+    return units[0][0] if units and units[0][1] >= 0.9 * len(sample) else None
+
+
+def _without_unit(text: pa.ChunkedArray, unit: str | None) -> pa.ChunkedArray:
+    return pc.replace_substring_regex(text, rf"(\d) ?\Q{unit}\E\s*$", r"\1") if unit else text
 
 
 def _kind_of(sample: pa.ChunkedArray) -> str:

@@ -7,19 +7,18 @@ import re
 from itertools import islice
 
 import chardet
-import clevercsv
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
+from agrupa.tables.delimiter import DELIMITERS, find_delimiter, named_delimiter
 from agrupa.tables.layout import HEAD_ROWS, Layout, column_names, find_layout
 from agrupa.tables.limits import MAX_CELL_BYTES, MAX_COLUMNS, check_limit
 from agrupa.tables.source import Dialect, ReadOptions, Source
 
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949")
-_DELIMITERS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
 _BLOCK = 1 << 16
 _HEAD_CHARACTERS = 4_000_000
 
@@ -50,9 +49,10 @@ def _encoding_of(data: bytes) -> str:
 def _read(data: bytes, encoding: str, options: ReadOptions) -> Source:
     lines = _first_lines(data, encoding, HEAD_ROWS + (options.header or 0))
     declared = re.fullmatch(r'"?sep=(.)"?\W*', lines[0], re.IGNORECASE)
-    delimiter = _named(options.delimiter) if options.delimiter else declared[1] if declared else _delimiter_of(lines)
     if declared:
         lines[0] = "\n"
+    given = options.delimiter or (declared and declared[1])
+    delimiter = named_delimiter(given) if given else find_delimiter(lines)
     rows, ends = _split(lines, delimiter)
     if not any(cell.strip() for row in rows for cell in row):
         raise ValueError("The file is empty.")
@@ -72,7 +72,7 @@ def _read(data: bytes, encoding: str, options: ReadOptions) -> Source:
 
     line_end = "\r\n" if lines[-1 if declared else 0].endswith("\r\n") else "\n"
     notes = [
-        f"Read as {encoding} text, separated by {_DELIMITERS.get(delimiter, delimiter)}s (--encoding, --delimiter)."
+        f"Read as {encoding} text, separated by {DELIMITERS.get(delimiter, delimiter)}s (--encoding, --delimiter)."
     ]
     cells = _without_blanks(table, names + [""] * (width - len(names)))
     return Source(cells, dialect=Dialect(encoding, delimiter, line_end, bool(declared)), notes=notes + layout.notes())
@@ -90,35 +90,6 @@ def _first_lines(data: bytes, encoding: str, count: int) -> list[str]:
         if size > _HEAD_CHARACTERS and len(lines) > 10:
             break
     return lines or [""]
-
-
-def _named(delimiter: str) -> str:
-    delimiter = {name: mark for mark, name in _DELIMITERS.items()}.get(delimiter.lower(), delimiter).replace(
-        "\\t", "\t"
-    )
-    if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n':
-        raise ValueError(f"The delimiter must be one character, 'tab' or 'space', not {delimiter!r}.")
-    return delimiter
-
-
-def _delimiter_of(lines: list[str]) -> str:
-    filled = [line.strip("\r\n") for line in lines if line.strip()]
-    # Under a header without a comma, 1,5 is one number and not two.
-    if filled and "," not in filled[0] and all(re.fullmatch(r"\s*-?[\d.]+(,\d+)?\s*", line) for line in filled[1:]):
-        return ";" if any("," in line for line in filled) else ","
-    # Titles and the ends of very long lines say nothing of the delimiter, and the detector is slow.
-    sample = [line if '"' in line else line[:1000] for line in filled[:100] if not line.startswith("#")]
-    sample = sample[: max(3, int(np.searchsorted(np.cumsum([*map(len, sample)]), 20_000)))]
-    text = "\n".join(sample)[:100_000]
-    # Spaces are in most tables' text, so they separate only where no other mark is on most lines.
-    marks = [mark for mark in ",;\t|" if 2 * sum(mark in line for line in sample) > len(sample)]
-    if len(marks) == 1 and marks != [","]:
-        return marks[0]
-    if not marks and not re.search(r"\s[-.]?\d", text) and len({len(line.split()) for line in sample}) > 1:
-        return ","  # a single column of words
-    spaced = not marks or (marks == [","] and not re.search(r"[^\d\n],|,\D", text) and "," not in sample[0])
-    dialect = clevercsv.Detector().detect(re.sub("[ \0]+", " ", text), delimiters=[*marks, " "] if spaced else marks)
-    return (dialect and dialect.delimiter) or (marks[0] if marks else ",")
 
 
 def _split(lines: list[str], delimiter: str) -> tuple[list[list[str]], list[int]]:
@@ -140,6 +111,8 @@ def _header(rows: list[list[str]], layout: Layout) -> list[str]:
         return []
     names = rows[layout.header]
     body = [row for row in rows[layout.start :] if row]
+    # NumPy writes its header as a comment.
+    names = names[1:] if names[:1] == ["#"] and body and len(names) > max(map(len, body)) else names
     # R writes no name over its column of row names.
     row_names = len(body) > 1 and all(len(row) == len(names) + 1 and row[-1] for row in body)
     return ["", *names] if row_names and len({row[0] for row in body}) == len(body) else names

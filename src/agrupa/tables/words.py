@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -30,9 +31,12 @@ def is_numeric(column: pd.Series) -> bool:
 
 def as_text(column: pd.Series) -> pa.ChunkedArray:
     """The cells as Arrow text, without a copy if they are text already."""
-    if not isinstance(column.dtype, pd.StringDtype):
-        column = column.astype(object).astype("str")
-    return pa.chunked_array(pa.array(column, pa.large_string()))
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        codes = column.cat.codes.to_numpy()
+        return as_text(column.cat.categories.to_series()).take(pa.array(codes, mask=codes < 0))
+    if column.dtype == object or column.dtype.type not in (str, Decimal):
+        column = column.astype(object).map(str, na_action="ignore").astype("str")
+    return pa.chunked_array(pa.array(column)).cast(pa.large_string())
 
 
 def tidy(text: pa.ChunkedArray, missing: Iterable[str] = ()) -> pa.ChunkedArray:

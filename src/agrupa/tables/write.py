@@ -44,13 +44,18 @@ def write_labelled(path: Path, table: Table, added: pd.DataFrame) -> None:
     frame = pd.concat([table.source.cells.reset_index(drop=True), added], axis=1)
     suffix = path.suffix.lower()
     if suffix == ".parquet":
-        mixed = {name: "str" for name in frame if pd.api.types.infer_dtype(frame[name]).startswith("mixed")}
+        mixed = {name: "str" for name in frame if _lacks_a_parquet_type(frame[name])}
         parquet.write_table(pa.Table.from_pandas(frame.astype(mixed), preserve_index=False), path)
     elif suffix == ".xlsx":
         _write_workbook(path, frame, table.source.sheet)
     else:
         dialect = table.source.dialect
         _write_text(path, frame, dialect or _FOR_FRAMES, table.decimal if dialect else ".")
+
+
+def _lacks_a_parquet_type(column: pd.Series) -> bool:
+    values = column.cat.categories if isinstance(column.dtype, pd.CategoricalDtype) else column
+    return pd.api.types.infer_dtype(values) in ("mixed", "mixed-integer", "interval")
 
 
 def _write_text(path: Path, frame: pd.DataFrame, dialect: Dialect, decimal: str) -> None:
