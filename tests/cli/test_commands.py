@@ -46,9 +46,12 @@ def test_demo_prints_a_summary_and_writes_its_files():
 
 
 def test_json_agrees_with_the_labelled_file_whose_lines_start_as_the_inputs_do():
-    facts = json.loads(run("cluster", "shop.csv", "--json", "-k", "3", "--ignore", "region,channel").stdout)
+    facts = json.loads(
+        run("cluster", "shop.csv", "--json", "--no-report", "-k", "3", "--ignore", "region,channel").stdout
+    )
     assert (facts["rows"], facts["n_clusters"], facts["set_aside"]["channel"]) == (300, 3, "ignored")
     assert facts["sizes"] == np.bincount(pd.read_csv("shop-agrupa/labelled.csv")["cluster"]).tolist()
+    assert {path.name for path in Path("shop-agrupa").iterdir()} == {"labelled.csv", "model.agrupa"}
     labelled = Path("shop-agrupa/labelled.csv").read_text().splitlines()
     assert [line.rsplit(",", 3)[0] for line in labelled] == Path("shop.csv").read_text().splitlines()
 
@@ -77,6 +80,13 @@ def test_a_rerun_replaces_only_its_own_files_and_never_its_input():
     assert len(before) == 4
 
 
+def test_long_work_logs_its_stages_on_standard_error(monkeypatch):
+    monkeypatch.setattr("agrupa.cli.terminal._QUIET_SECONDS", 0)
+    done = run("cluster", "shop.csv", "--json")
+    assert done.stderr.endswith("Writing the results...\n")
+    assert json.loads(done.stdout)["rows"] == 300
+
+
 def test_standard_input():
     done = run_apart("-m", "agrupa", "cluster", "-", "--json", input=Path("shop.csv").read_text())
     assert json.loads(done.stdout)["rows"] == len(pd.read_csv("stdin-agrupa/labelled.csv")) == 300
@@ -96,7 +106,8 @@ def test_standard_input():
         (["predict", "shop.csv", "shop.csv"], "not an agrupa model"),
     ],
 )
-def test_a_mistake_exits_with_2_and_one_line(arguments, message):
+def test_a_mistake_exits_with_2_and_one_line(arguments, message, monkeypatch):
+    monkeypatch.setattr("agrupa.cli.terminal._QUIET_SECONDS", 600)
     inputs = {"empty.csv": "", "ids.csv": "id,kind\n1,a\n2,a\n3,a\n", "two.csv": "x\n1.5\n2.5\n"}
     for name, content in inputs.items():
         Path(name).write_text(content)

@@ -79,17 +79,19 @@ def test_a_rare_flag_is_one_spread_wide(rng, values):
     assert np.ptp(prepared({"x": np.array(values)[(rng.random(N) < 0.02).astype(int)]})) == pytest.approx(1)
 
 
-def test_a_category_gets_a_direction_for_each_real_difference(rng):
-    kind = rng.integers(0, 3, N)
-    table = pd.DataFrame(4 * np.eye(3)[kind] + rng.normal(size=(N, 3)), columns=list("xyz"))
-    table["kind"], table["noise"] = np.array(list("abc"))[kind], rng.choice(list("pqrstu"), N)
-    assert TablePreparer().fit(table).get_feature_names_out().tolist() == [*"xyz", "kind_1", "kind_2", "noise"]
+def test_the_values_of_a_category_are_ordered_by_what_their_rows_are_like(rng):
+    kind = rng.integers(0, 4, N)
+    X = prepared({"x": np.array([9, 0, 5, 0])[kind] + rng.normal(size=N), "kind": np.array(list("abcd"))[kind]})
+    a, b, c, d = (X[kind == value, 1][0] for value in range(4))
+    assert a < c < min(b, d)
+    assert 0.1 < abs(b - d) < 0.3
+    assert X[:, 1].std() == pytest.approx(0.5)
 
 
 def test_a_table_of_categories_alone_keeps_its_groups(rng):
     kind = rng.integers(0, 4, N)
     answers = {
-        f"q{i}": np.where(rng.random(N) < 0.85, rng.permutation(4)[kind], rng.integers(0, 4, N)) for i in range(6)
+        f"q{i}": np.where(rng.random(N) < 0.85, rng.permutation(4)[kind], rng.integers(0, 4, N)) for i in range(12)
     }
     X = prepared({name: np.array(list("wxyz"))[codes] for name, codes in answers.items()})
     assert adjusted_rand_score(kind, KMeans(4, n_init=5, random_state=0).fit_predict(X)) > 0.95

@@ -84,7 +84,7 @@ class Model:
     @property
     def columns(self) -> list[str]:
         """The columns that a table must have."""
-        return [feature.name for feature in self.preparation.features]
+        return self.preparation.names
 
     def __repr__(self) -> str:
         return f"<agrupa.Model: {count_of(self.n_clusters, 'group')} on {count_of(len(self.columns), 'column')}>"

@@ -84,7 +84,7 @@ def _model_of(header: dict[str, Any], archive: zipfile.ZipFile) -> Model:
     fuzzifier = None if header["fuzzifier"] is None else float(header["fuzzifier"])
     if not (
         donors.dtype in (np.float32, np.float64)
-        and donors.shape[1:] == (preparation.width,) == grouping.prototypes.shape[1:]
+        and donors.shape[1:] == (len(preparation.features),) == grouping.prototypes.shape[1:]
         and len(donors)
         and np.isfinite(donors).all()
         and numbering.dtype.kind == "i"
@@ -102,9 +102,10 @@ def _feature_of(saved: dict[str, Any]) -> Feature:
     )
     curve = Curve(**curve | {"fences": tuple(curve["fences"])})
     feature = Feature(str(saved["name"]), str(saved["role"]), reading, float(saved["weight"]), curve, levels)
-    places = curve.apply(np.zeros(1)) if levels is None else np.array([*levels.values()]).reshape(len(levels), -1)
+    places = curve.apply(np.zeros(1)) if levels is None else np.array([*levels.values()])
     if not (
         curve.spread > 0
+        and places.ndim == 1
         and np.isfinite(places * feature.weight).all()
         and reading.kind in ("number", "date", "time", *(("text",) if levels else ()))
         and reading.decimal in (None, ".", ",")

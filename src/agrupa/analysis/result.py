@@ -68,7 +68,7 @@ class Result:
     @property
     def notes(self) -> list[str]:
         """What was decided about the file and its rows, in sentences."""
-        filled = [f"Gaps were filled from similar rows in {count_of(self.rows_with_gaps, 'row')}."]
+        filled = [f"Gaps and rare values were filled in from similar rows, in {count_of(self.rows_with_gaps, 'row')}."]
         return [*self.labelled.read.notes, *(filled if self.rows_with_gaps else []), *self.labelled.row_notes()]
 
     @cached_property

@@ -13,16 +13,15 @@ _POINTS = 4_000
 
 def make_view(table: Table, features: list[Feature], X: np.ndarray, labels: np.ndarray, outlier: np.ndarray) -> View:
     rows, _ = rows_of_each_group(labels, _POINTS)
+    names = [feature.name for feature in features]
     if len(features) <= 2 and all(feature.levels is None and feature.role != "date" for feature in features):
-        names = [feature.name for feature in features]
         points = np.column_stack([table.values[name].to_numpy()[rows] for name in names])
         caption = "Each point is a row, in the units of the table."
     else:
         centred = X[rows] - X[rows].mean(axis=0, dtype=np.float64)
         scores, strengths, directions = randomized_svd(centred, min(2, *centred.shape), random_state=0)
         points = scores * strengths
-        owners = np.repeat([feature.name for feature in features], [feature.width for feature in features])
-        names = [_axis_name(direction, owners) for direction in directions]
+        names = [_axis_name(direction, names) for direction in directions]
         shown = (strengths**2).sum() / max((centred**2).sum(), np.finfo(float).tiny)
         caption = (
             f"Each point is a row, seen along the directions in which the rows differ most. They show {shown:.0%} of "
@@ -35,6 +34,5 @@ def make_view(table: Table, features: list[Feature], X: np.ndarray, labels: np.n
     return View(points, labels[rows], outlier[rows], (names[0], names[1]), caption)
 
 
-def _axis_name(direction: np.ndarray, owners: np.ndarray) -> str:
-    leading = dict.fromkeys(str(name)[:30] for name in owners[np.argsort(-np.abs(direction))[:2]])
-    return "led by " + " and ".join(leading)
+def _axis_name(direction: np.ndarray, names: list[str]) -> str:
+    return "mainly " + " and ".join(names[column][:30] for column in np.argsort(-np.abs(direction))[:2])

@@ -26,6 +26,7 @@ def cluster(
     ] = "auto",
     min_size: Annotated[int | None, Option(metavar="N", help="The fewest rows that make a group.")] = None,
     seed: Seed = 0,
+    no_report: Annotated[bool, Option("--no-report", help="Write no report.html.")] = False,
     as_json: Json = False,
     *,
     choices: dict[str, Any],
@@ -33,7 +34,7 @@ def cluster(
 ) -> None:
     """Find the groups in a table, and write its labelled rows, a report and a model."""
     options = {"n_clusters": n_clusters, "method": method, "min_size": min_size, "random_state": seed}
-    _run(file, output_folder(out, file), as_json, options | choices | reading)
+    _run(file, output_folder(out, file), as_json, options | choices | reading, report=not no_report)
 
 
 def demo(
@@ -53,13 +54,13 @@ def demo(
     _run(str(file), file.parent, as_json, {})
 
 
-def _run(file: str, folder: Path, as_json: bool, options: dict[str, Any]) -> None:
+def _run(file: str, folder: Path, as_json: bool, options: dict[str, Any], report: bool = True) -> None:
     with progress() as show:
         from agrupa.analysis.run import cluster
 
         result = cluster(file, progress=show, **options)
         show("Writing the results")
-        written = result.to_folder(folder)
+        written = result.to_folder(folder, report)
     if as_json:
         say_json(_facts(result) | {"files": [str(path) for path in written]})
     else:

@@ -4,7 +4,7 @@ import functools
 import json
 import re
 import sys
-import time
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -76,7 +76,7 @@ def progress() -> Iterator[Callable[[str], None]]:
     """Yield a function that shows the current stage: a spinner in a terminal, else lines once the work is long."""
     from numba.core import event
 
-    errors, started = console(stderr=True), time.monotonic()
+    errors = console(stderr=True)
 
     class FirstRun(event.Listener):
         """Numba sends this event only for code that is not in its cache."""
@@ -91,11 +91,22 @@ def progress() -> Iterator[Callable[[str], None]]:
         def on_end(self, _: object) -> None:
             pass
 
-    with errors.status("Starting") as status, event.install_listener("numba:compile", FirstRun()):
+    stages = ["Starting"]
 
-        def show(stage: str) -> None:
-            status.update(plain(stage))
-            if not errors.is_terminal and time.monotonic() - started > _QUIET_SECONDS:
-                errors.print(plain(f"{stage}..."))
+    def log() -> None:
+        if not errors.is_terminal:
+            errors.print(plain(f"{stages[-1]}..."))
 
-        yield show
+    def show(stage: str) -> None:
+        stages.append(stage)
+        status.update(plain(stage))
+        if quiet.finished.is_set():
+            log()
+
+    quiet = threading.Timer(_QUIET_SECONDS, log)
+    with errors.status(stages[0]) as status, event.install_listener("numba:compile", FirstRun()):
+        quiet.start()
+        try:
+            yield show
+        finally:
+            quiet.cancel()

@@ -51,6 +51,8 @@ def headline(verdict: str, n_clusters: int) -> str:
 
 def meaning(verdict: str, n_clusters: int) -> str:
     """What the verdict allows a reader to do."""
+    if n_clusters == 1 and verdict != "none":
+        return f"One group was asked for or found by this method, but the rows show signs of {verdict} groups."
     if verdict == "distinct":
         return "Few rows lie between the groups, so the borders come from the data."
     if verdict == "overlapping":

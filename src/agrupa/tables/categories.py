@@ -1,16 +1,14 @@
-"""Coordinates for the values of a category, placed by what their rows are like in the other columns.
+"""A place on a line for each value of a category, by what its rows are like in the other columns.
 
-This is one step of optimal scaling (Gifi, Nonlinear Multivariate Analysis, 1990). Columns of zeros and ones, one for
-each value, would exclude each other, and so look like groups even in a table of pure noise.
+This is one step of optimal scaling (Gifi, Nonlinear Multivariate Analysis, 1990). A category gets a single column
+because several, such as one of zeros and ones for each value, depend on each other and so look like groups.
 """
 
 import numpy as np
 from scipy import sparse
 
 MAX_LEVELS = 200
-_MAX_DIRECTIONS = 4
-_WORTH_A_DIRECTION = 0.3  # in variances of other columns explained, beyond chance
-_WIDEST = 1.5  # between two values along a direction, in spreads of a number column
+_WIDEST = 1.5  # from the first value to the last, in spreads of a number column
 
 
 def common_levels(codes: np.ndarray, keys: list[str]) -> list[int]:
@@ -21,7 +19,7 @@ def common_levels(codes: np.ndarray, keys: list[str]) -> list[int]:
 
 
 def place_levels(categories: list[np.ndarray], numbers: np.ndarray) -> list[np.ndarray]:
-    """For each category, given as codes from 0 with -1 for a gap, an array of (values, directions).
+    """For each category, given as codes from 0 with -1 for a gap, the place of each value.
 
     ``numbers`` holds the other columns of the same rows, standardised, with 0 for a gap.
     """
@@ -33,7 +31,7 @@ def place_levels(categories: list[np.ndarray], numbers: np.ndarray) -> list[np.n
     for position, block in enumerate(members):
         counts, others = block.sum(axis=0), owner != position
         sums = np.hstack([block.T @ numbers, (block.T @ everyone).toarray()[:, others] / root_share[others]])
-        places.append(_directions(sums / counts[:, None], counts))
+        places.append(_places(sums / counts[:, None], counts))
     return places
 
 
@@ -42,19 +40,15 @@ def _members(codes: np.ndarray) -> sparse.csc_array:
     return sparse.csc_array((np.ones(len(rows)), (rows, codes[rows])), shape=(len(codes), codes.max() + 1))
 
 
-def _directions(means: np.ndarray, counts: np.ndarray) -> np.ndarray:
+def _places(means: np.ndarray, counts: np.ndarray) -> np.ndarray:
     share = counts / counts.sum()
-    root = np.sqrt(share)[:, None]
-    profiles = root * (means - share @ means)
-    if len(counts) == 2 or np.abs(profiles).max(initial=0) < 1e-9:  # nothing to place them by
-        scores = np.arange(len(counts), dtype=float)[:, None]
-    else:
-        vectors, strengths, _ = np.linalg.svd(profiles, full_matrices=False)
-        chance = (np.sqrt(means.shape[0]) + np.sqrt(means.shape[1])) ** 2 / counts.sum()
-        kept = np.clip(np.count_nonzero(strengths**2 > 2 * chance + _WORTH_A_DIRECTION), 1, _MAX_DIRECTIONS)
-        scores = vectors[:, :kept] * strengths[:kept] / root
-        scores *= np.where(scores[0] > 0, -1, 1)  # the sign of a singular vector is arbitrary
-    scores -= share @ scores
+    profiles = np.sqrt(share)[:, None] * (means - share @ means)
+    places = np.linspace(0, 1, len(counts))
+    if len(counts) > 2 and np.abs(profiles).max(initial=0) > 1e-9:
+        scores = np.linalg.eigh(profiles @ profiles.T)[1][:, -1] / np.sqrt(share)
+        scores *= -1 if scores[0] > 0 else 1  # the sign of an eigenvector is arbitrary
+        # Half by rank, so that values which are alike in this one respect still differ.
+        places = scores / np.ptp(scores) + places[np.argsort(np.argsort(scores.round(9), kind="stable"))]
+    places -= share @ places
     # As much spread as an even yes/no column has, at most.
-    width = 1.0 if len(counts) == 2 else _WIDEST
-    return scores / max(2 * np.sqrt(share @ scores[:, 0] ** 2), np.ptp(scores, axis=0).max() / width)
+    return places / max(2 * np.sqrt(share @ places**2), np.ptp(places) / (_WIDEST if len(counts) > 2 else 1))

@@ -118,16 +118,16 @@ def _fit_feature(feature: Feature, column: pd.Series, rows: np.ndarray, stored: 
         common = common_levels(codes, keys)
         if len(common) < 2 or (2 * np.isin(codes, common).sum() < (codes >= 0).sum() and not choices.asks_for(name)):
             return "too few rows share a value"
-        return replace(feature, levels={keys[code]: [float(place)] for place, code in enumerate(common)})
+        return replace(feature, levels={keys[code]: float(place) for place, code in enumerate(common)})
 
     codes, keys, spellings = levels_of(column)
     if role != "ordinal":
         if set(keys) <= YES_NO.keys():
-            return replace(feature, levels={key: [float(value)] for key, value in YES_NO.items()})
+            return replace(feature, levels={key: float(value) for key, value in YES_NO.items()})
         if len(keys) > 2:
             raise ValueError(f"Column {name!r} cannot be {role}, as it has more than two values: {some_of(spellings)}.")
         rarest_last = np.argsort(-np.bincount(codes[codes >= 0]), kind="stable")
-        return replace(feature, levels={keys[code]: [float(place)] for place, code in enumerate(rarest_last)})
+        return replace(feature, levels={keys[code]: float(place) for place, code in enumerate(rarest_last)})
 
     ordered = isinstance(stored, pd.CategoricalDtype) and stored.ordered
     order = choices.orders.get(name) or ([*map(key_of, stored.categories)] if ordered else natural_order(keys))
@@ -137,11 +137,11 @@ def _fit_feature(feature: Feature, column: pd.Series, rows: np.ndarray, stored: 
         raise ValueError(f"The order given for column {name!r} lacks {some_of(unplaced)}.")
     ranks = np.array([*map(order.index, keys), np.nan])[codes]
     places = fit_curve(ranks, choices.scale, rows, may_bend=False).apply(np.arange(len(order)))
-    return replace(feature, levels={key: [float(place)] for key, place in zip(order, places, strict=True)})
+    return replace(feature, levels={key: float(place) for key, place in zip(order, places, strict=True)})
 
 
 def _place_categories(features: list[Feature], sample: pd.DataFrame) -> list[Feature]:
-    """Replace each category's running numbers by coordinates."""
+    """Replace each category's running numbers by the places of its values."""
     categories = [feature for feature in features if feature.role == "category"]
     if not categories:
         return features
@@ -149,7 +149,7 @@ def _place_categories(features: list[Feature], sample: pd.DataFrame) -> list[Fea
     if others := [feature for feature in features if feature.role != "category"]:
         frame = pd.DataFrame(encode_rows(others, sample, np.dtype(float))[0])
         numbers = ((frame - frame.mean()) / frame.std()).fillna(0).to_numpy()
-    codes = [np.nan_to_num(feature.encode(sample[feature.name])[:, 0], nan=-1).astype(int) for feature in categories]
+    codes = [np.nan_to_num(feature.encode(sample[feature.name]), nan=-1).astype(int) for feature in categories]
     placed = {
         feature.name: replace(feature, levels=dict(zip(feature.levels or (), places.tolist(), strict=True)))
         for feature, places in zip(categories, place_levels(codes, numbers), strict=True)

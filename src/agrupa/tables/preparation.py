@@ -27,19 +27,14 @@ class Feature:
     reading: Reading
     weight: float = 1.0
     curve: Curve = Curve()  # noqa: RUF009  it is frozen
-    levels: dict[str, list[float]] | None = None
-
-    @property
-    def width(self) -> int:
-        return len(next(iter(self.levels.values()))) if self.levels else 1
+    levels: dict[str, float] | None = None
 
     def encode(self, column: pd.Series) -> np.ndarray:
-        """(rows, width), before weighting. A value that has no level is a gap."""
+        """A number for each row, before weighting. A value that has no level is a gap."""
         if self.levels is None:
-            return self.curve.apply(figures_of(column))[:, None]
+            return self.curve.apply(figures_of(column))
         codes, keys, _ = levels_of(column)
-        gap = [np.nan] * self.width
-        return np.array([*(self.levels.get(key, gap) for key in keys), gap])[codes]
+        return np.array([*(self.levels.get(key, np.nan) for key in keys), np.nan])[codes]
 
 
 def figures_of(column: pd.Series) -> np.ndarray:
@@ -52,22 +47,19 @@ def figures_of(column: pd.Series) -> np.ndarray:
 
 def encode_rows(features: list[Feature], values: pd.DataFrame, dtype: np.dtype) -> tuple[np.ndarray, np.ndarray]:
     """The weighted matrix, with NaN for gaps, and the share of the features that each row has."""
-    widths = [feature.width for feature in features]
-    starts = np.cumsum([0, *widths])
-    weights = np.repeat([feature.weight for feature in features], widths)[:, None]
-    asymmetric = starts[:-1][[feature.role == "asymmetric" for feature in features]]
-    columns = [values[feature.name] for feature in features]
-    X, present = np.empty((len(values), starts[-1]), dtype), np.empty(len(values), np.float32)
-    step = max(_BLOCK_CELLS // starts[-1], 4096)
+    weights = np.array([[feature.weight] for feature in features])
+    asymmetric = np.array([feature.role == "asymmetric" for feature in features])
+    columns = [(feature, values[feature.name]) for feature in features]
+    X, present = np.empty((len(values), len(features)), dtype), np.empty(len(values), np.float32)
+    step = max(_BLOCK_CELLS // len(features), 4096)
     for start in range(0, len(X), step):
         rows = slice(start, start + step)
-        block = np.vstack(
-            [feature.encode(column.iloc[rows]).T for feature, column in zip(features, columns, strict=True)]
-        )
+        block = np.array([feature.encode(column.iloc[rows]) for feature, column in columns])
         # With each row's yeses scaled to length 1, distance depends on the yeses shared and not on the noes (Ochiai).
         block[asymmetric] /= np.sqrt(np.maximum(np.nansum(block[asymmetric], axis=0), 1))
-        present[rows] = 1 - np.isnan(block[starts[:-1]]).mean(axis=0)
-        X[rows] = (block * weights).T
+        present[rows] = 1 - np.isnan(block).mean(axis=0)
+        block *= weights
+        X[rows] = block.T
     return X, present
 
 
@@ -78,8 +70,8 @@ class Preparation:
     keep_totals: bool
 
     @property
-    def width(self) -> int:
-        return sum(feature.width for feature in self.features)
+    def names(self) -> list[str]:
+        return [feature.name for feature in self.features]
 
     def matrix(self, table: Table, n_jobs: int | None = None) -> tuple[np.ndarray, np.ndarray]:
         """A finite row for each row of the table, and the share of the features that it had; 0 for a row of totals."""
@@ -93,7 +85,7 @@ class Preparation:
         """Read another table as the first was read, and return it with what ``matrix`` makes of it."""
         source = open_source(data, options)
         finder = ColumnFinder(source.cells.columns)
-        if absent := [feature.name for feature in self.features if finder.find(feature.name) is None]:
+        if absent := [name for name in self.names if finder.find(name) is None]:
             raise ValueError(f"The model needs columns that {source.name} lacks: {some_of(map(repr, absent))}.")
         features = [replace(feature, name=str(finder.find(feature.name))) for feature in self.features]
         # Yes and no may be spelled in words in one file and in figures in the next.

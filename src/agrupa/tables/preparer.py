@@ -55,14 +55,9 @@ class TablePreparer(TransformerMixin, BaseEstimator):
         return self.preparation_.apply(X, ReadOptions())[1]
 
     def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> np.ndarray:
-        """The names of the columns in use; a category that takes several directions gives name_1, name_2, ..."""
+        """The names of the columns in use. Each gives one column of the matrix."""
         check_is_fitted(self)
-        names = [
-            feature.name if feature.width == 1 else f"{feature.name}_{direction + 1}"
-            for feature in self.preparation_.features
-            for direction in range(feature.width)
-        ]
-        return np.array(names, dtype=object)
+        return np.array(self.preparation_.names, dtype=object)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
