@@ -8,7 +8,7 @@ import pandas as pd
 from agrupa.report.findings import Group
 from agrupa.tables.preparation import Feature, figures_of
 from agrupa.tables.roles import YES_NO
-from agrupa.tables.words import levels_of, show_number, spread_rows
+from agrupa.tables.words import levels_of, shortened, show_number, spread_rows
 
 _ROWS = 20_000
 _MOST_TRAITS = 3
@@ -92,7 +92,7 @@ def _level_traits(
         inside, outside = inside / inside.sum(), (everywhere - inside) / (everywhere - inside).sum()
         best = (inside - outside).argmax()
         shares = f"{inside[best]:.0%} vs {abs(outside[best]):.0%}"
-        yield int(group), (inside[best] - outside[best], f"{feature.name} is {spellings[best][:60]} ({shares})")
+        yield int(group), (inside[best] - outside[best], f"{feature.name} is {shortened(spellings[best])} ({shares})")
 
 
 def _median(ordered: np.ndarray, weights: np.ndarray) -> float:

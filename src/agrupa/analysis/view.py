@@ -7,6 +7,7 @@ from agrupa.analysis.describe import rows_of_each_group
 from agrupa.report.findings import View
 from agrupa.tables.preparation import Feature
 from agrupa.tables.read import Table
+from agrupa.tables.words import shortened
 
 _POINTS = 4_000
 
@@ -16,6 +17,7 @@ def make_view(table: Table, features: list[Feature], X: np.ndarray, labels: np.n
     names = [feature.name for feature in features]
     if len(features) <= 2 and all(feature.levels is None and feature.role != "date" for feature in features):
         points = np.column_stack([table.values[name].to_numpy()[rows] for name in names])
+        names = [*map(shortened, names)]
         caption = "Each point is a row, in the units of the table."
     else:
         centred = X[rows] - X[rows].mean(axis=0, dtype=np.float64)
@@ -35,4 +37,4 @@ def make_view(table: Table, features: list[Feature], X: np.ndarray, labels: np.n
 
 
 def _axis_name(direction: np.ndarray, names: list[str]) -> str:
-    return "mainly " + " and ".join(names[column][:30] for column in np.argsort(-np.abs(direction))[:2])
+    return "mainly " + " and ".join(shortened(names[column], 25) for column in np.argsort(-np.abs(direction))[:2])

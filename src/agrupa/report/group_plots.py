@@ -28,7 +28,7 @@ def plot_groups(view: View, ax: Axes | None = None) -> Axes:
         ]
         badge = {"boxstyle": "circle", "facecolor": "white", "edgecolor": group_colours(group), "linewidth": 2}
         ax.text(x, y, str(group), ha="center", va="center", weight="bold", bbox=badge)
-    across, up = (re.sub(r"[\x00-\x1f]", " ", name[:80]) for name in view.axis_names)
+    across, up = (re.sub(r"[\x00-\x1f]", " ", name) for name in view.axis_names)
     ax.set_xlabel(across, parse_math=False)
     ax.set_ylabel(up, parse_math=False)
     ax.spines[["top", "right"]].set_visible(False)

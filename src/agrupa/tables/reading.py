@@ -123,7 +123,7 @@ def _has_plain_decimals(sample: pa.ChunkedArray) -> bool:
     values = cast_numbers(sample)
     if values is None:
         return False
-    size = np.abs(values[np.isfinite(values)])
+    size = np.abs(values[np.abs(values) < 1e12])  # larger ones may be codes, and rounding moves them
     return bool((((size > 0) & (size < 1)) | (size.round(3) != size)).any())
 
 

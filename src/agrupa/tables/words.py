@@ -76,7 +76,11 @@ def count_of(count: int | np.integer, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def shortened(text: object, most: int = 60) -> str:
+    return str(text) if len(str(text)) <= most else str(text)[: most - 3] + "..."
+
+
 def some_of(names: Iterable[object], most: int = 6) -> str:
     """A list for a message, cut short if it is long."""
-    shown = [str(name)[:60] for name in names]
+    shown = [shortened(name) for name in names]
     return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if len(shown) > most else "")
