@@ -1,9 +1,9 @@
 """Labelled clustering problems, and tables with no groups, each made from a family and a seed.
 
-A label of -1 marks background noise. AutoCluster's thresholds are set on these and on nothing else.
+A label of -1 marks background noise. AutoCluster's thresholds are set on the tuning seeds.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -11,6 +11,8 @@ from scipy.stats import norm
 
 Rng = np.random.Generator
 Problem = tuple[np.ndarray, np.ndarray]
+
+TUNING_SEEDS, FRESH_SEEDS = range(72), range(1_000, 1_036)
 
 
 def log_uniform(rng: Rng, low: float, high: float) -> float:
@@ -66,20 +68,29 @@ def with_noise(rng: Rng, X: np.ndarray, y: np.ndarray) -> Problem:
 def blobs(rng: Rng, scale: float) -> Problem:
     """A few Gaussians in 1 to 3 columns, from touching to far apart."""
     sizes = group_sizes(rng, rng.integers(2, 8), 25, 800, scale)
-    return place(rng, clouds(rng, sizes, rng.choice([1, 2, 2, 2, 3])), log_uniform(rng, 3.3, 9))
+    return place(rng, clouds(rng, sizes, rng.choice([1, 2, 2, 2, 3])), log_uniform(rng, 3, 9))
 
 
 def many_blobs(rng: Rng, scale: float) -> Problem:
-    sizes = group_sizes(rng, rng.integers(10, 51), 40, 250, scale)
-    return place(rng, clouds(rng, sizes, rng.choice([2, 2, 3])), log_uniform(rng, 3.5, 6))
+    sizes = group_sizes(rng, rng.integers(10, 51), 40, 350, scale)
+    return place(rng, clouds(rng, sizes, rng.choice([2, 2, 3])), log_uniform(rng, 2.9, 6))
+
+
+def peaked_blobs(rng: Rng, scale: float) -> Problem:
+    """Dense cores whose wide skirts overlap."""
+
+    def draw(shape: tuple[int, int]) -> np.ndarray:
+        return rng.normal(size=shape) * rng.lognormal(-0.3, 0.5, (shape[0], 1))
+
+    sizes = group_sizes(rng, rng.integers(2, 20), 80, 400, scale)
+    return place(rng, clouds(rng, sizes, rng.choice([2, 2, 3, 5]), draw), log_uniform(rng, 2.8, 5))
 
 
 def wide_blobs(rng: Rng, scale: float) -> Problem:
     d = int(log_uniform(rng, 4, 200))
     sizes = np.maximum(group_sizes(rng, rng.integers(2, 11), 40, 400, scale), d // 2)
     shapes = clouds(rng, sizes + d, d)
-    X, y = place(rng, shapes, log_uniform(rng, 3.5, 8) * max(1, d / 20) ** 0.3)
-    return X, y
+    return place(rng, shapes, log_uniform(rng, 3.5, 8) * max(1, d / 20) ** 0.3)
 
 
 def flat_blobs(rng: Rng, scale: float) -> Problem:
@@ -133,7 +144,7 @@ def scene(rng: Rng, scale: float) -> Problem:
         here, kind = density * rng.lognormal(0, unequal), rng.integers(4)
         if kind < 2:
             heading = np.cumsum(np.repeat(rng.normal(0, 0.12, 4), 15))
-            path, width = 0.17 * np.c_[np.cos(heading), np.sin(heading)].cumsum(axis=0), rng.uniform(0.05, 0.3)
+            path, width = 0.17 * np.c_[np.cos(heading), np.sin(heading)].cumsum(axis=0), rng.uniform(0.05, 0.45)
             shape = along(rng, path, int(here * 35 * max(width, 0.15)) + 20, width)
         else:
             sides = rng.uniform(0.7, 2.5, 2)
@@ -146,6 +157,16 @@ def scene(rng: Rng, scale: float) -> Problem:
                 shape = shape + step
         parts.append(shape)
     return stack(parts)
+
+
+def bent(rng: Rng, scale: float) -> Problem:
+    """Gaussians, some long, after a smooth warp of the plane."""
+    sizes = group_sizes(rng, rng.integers(2, 6), 80, 600, scale)
+    shapes = [rng.normal(size=(n, 2)) * [rng.choice([1, 3]), 1] * rng.lognormal(0, 0.3) for n in sizes]
+    X, y = place(rng, shapes, log_uniform(rng, 3.5, 7))
+    X = (X - X.mean(axis=0)) / X.std()
+    X[:, 1] += rng.uniform(0.3, 1) * np.cos(rng.uniform(1, 2) * X[:, 0] + rng.uniform(0, 6))
+    return X, y
 
 
 def noisy_shapes(rng: Rng, scale: float) -> Problem:
@@ -212,8 +233,8 @@ def one_group(rng: Rng, scale: float) -> Problem:
 FAMILIES = {
     family.__name__: family
     for family in (
-        *(blobs, many_blobs, wide_blobs, flat_blobs, noisy_blobs, curves, scene, noisy_shapes),
-        *(embedded, irrelevant, measured, ratings, one_group),
+        *(blobs, many_blobs, peaked_blobs, wide_blobs, flat_blobs, noisy_blobs, curves, scene),
+        *(bent, noisy_shapes, embedded, irrelevant, measured, ratings, one_group),
     )
 }
 
@@ -221,3 +242,12 @@ FAMILIES = {
 def problem(family: str, seed: int, scale: float = 1.0) -> Problem:
     """``scale`` multiplies the number of rows, which at 1 runs from 50 to about 10,000."""
     return FAMILIES[family](np.random.default_rng([seed, list(FAMILIES).index(family)]), scale)
+
+
+def collection(seeds: range) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    """Small, usual and large problems of every family, and seven times as many tables with no groups."""
+    for family in FAMILIES:
+        groups = family != "one_group"
+        for seed in seeds if groups else range(7 * seeds.start, 7 * seeds.stop):
+            scales = (0.35, 1, 1, 0.35, 1, 4) if groups else (1, 1, 1, 1, 1, 2.5)
+            yield family, *problem(family, seed, scales[seed % 6])

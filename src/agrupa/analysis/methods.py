@@ -69,5 +69,5 @@ def run_method(
         prototypes, labels = fitted.prototypes_, fitted.prototype_labels_
     else:
         prototypes, labels = fitted.cluster_centers_, np.arange(len(fitted.cluster_centers_))
-    grouping, verdict = assess(X, prototypes, labels, **shared)
-    return Found(grouping, verdict, float(fitted.m_) if method == "fcm" else None)
+    judged = assess(X, prototypes, labels, **shared)
+    return Found(judged.grouping, judged.verdict, float(fitted.m_) if method == "fcm" else None)

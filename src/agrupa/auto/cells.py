@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agrupa.auto.labels import rows_by_label
 from agrupa.kernels.kmeans import kmeans
 from agrupa.kernels.nearest import nearest
 
-_CELLS_PER_ROOT = 1.0  # a group of n rows gets this many cells per sqrt(n)
 _MOST_CELLS = 1024
 
 
@@ -20,30 +20,34 @@ class Cells(NamedTuple):
     cell_softness: np.ndarray
 
 
-def rows_by_label(labels: np.ndarray) -> list[np.ndarray]:
-    """The row numbers of each label 0, 1, ..."""
-    return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
-
-
-def make_cells(X: np.ndarray, labels: np.ndarray) -> Cells:
+def make_cells(X: np.ndarray, labels: np.ndarray, dimension: float) -> Cells:
     """Cut each group into cells. X must be in random order: its first rows are the starting centres."""
     groups = rows_by_label(labels)
-    counts = _CELLS_PER_ROOT * np.sqrt([len(rows) for rows in groups])
+    counts = np.sqrt([len(rows) for rows in groups])
     counts = np.maximum(counts * min(1, _MOST_CELLS / counts.sum()), 1).astype(int)
     centres, spreads = zip(*(_cut(X[rows], count) for rows, count in zip(groups, counts, strict=True)), strict=True)
-    spread = np.maximum(np.concatenate(spreads), np.finfo(X.dtype).tiny)
     cell_labels = np.repeat(np.arange(len(groups)), [len(part) for part in centres])
-    return Cells(np.concatenate(centres), cell_labels, 9 * spread, 2 * spread)
+    # A group of equal rows has no spread of its own.
+    spread = np.concatenate(spreads, axis=1)
+    spread[spread == 0] = max(np.median(spread), 1e-3 * float(np.ptp(X, axis=0).max()) ** 2) or 1
+    # Distances vary less in more dimensions. The factors match confidence to the error rate on generated groups.
+    dimension = max(dimension, 1)
+    reach, softness = (1 + 4 / np.sqrt(dimension)) ** 2, 5 / dimension**1.3
+    return Cells(np.concatenate(centres), cell_labels, reach * spread[1], softness * spread[0])
 
 
 def _cut(X: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The centres of a group's cells, and two mean squared distances for each: its own, and the group's usual."""
     centres, cell, _ = kmeans(X, X[:count], max_iter=3)
     # A cell of one or two rows would shelter outliers.
     sizes = np.bincount(cell, minlength=count)
-    centres = centres[sizes >= min(3, sizes.max())]
+    centres = centres[sizes >= min(3, int(sizes.max()))]
     cell, distance = nearest(X, centres)
+    # Nor may one wild row widen a cell.
+    distance = np.minimum(distance, 4 * np.quantile(distance, 0.95))
     spread = np.bincount(cell, distance, len(centres)) / np.maximum(np.bincount(cell, minlength=len(centres)), 1)
-    return centres, np.maximum(spread, np.median(spread))
+    usual = np.median(spread[cell])
+    return centres, np.array([np.maximum(spread, usual), np.full(len(centres), usual)])
 
 
 def faithful_prototypes(X: np.ndarray, labels: np.ndarray, cells: Cells) -> tuple[np.ndarray, np.ndarray]:

@@ -1,11 +1,17 @@
-"""Groups of any shape that sparse space separates: a density tree with a test on every split."""
+"""Groups of any shape that sparse space separates: a density tree with a test on every split.
+
+Rows are joined from the densest links down, by mutual reachability as in HDBSCAN (Campello et al. 2013). Two
+branches that meet stay apart if both are much denser than the place where they meet.
+"""
 
 import numpy as np
 
 from agrupa.auto.graph import Graph
+from agrupa.auto.labels import renumbered
 from agrupa.kernels.jit import inlined, kernel
 
-P = dict(scales=(3, 8, 20), base=4.0, perc=1.0, reach=0.4, lr=0.0)
+_SCALES = (3, 8, 20)  # few neighbours see narrow gaps; many see through noise
+_EVENEST = 0.15  # no branch counts as more even than this spread of log distances
 
 
 @inlined
@@ -17,68 +23,62 @@ def _root(parent: np.ndarray, row: int) -> int:
 
 
 @inlined
-def _contrast(k: float, rows: float, log_ratio: float) -> float:
-    """The log likelihood ratio for k rows at one density and ``rows`` at exp(log_ratio) times that density."""
-    ratio = np.exp(min(log_ratio, 200.0))
-    pooled = (k + rows) / (k + rows / ratio)
-    return rows * np.log(ratio / pooled) - k * np.log(pooled)
+def _evidence(branch: np.ndarray, level: float, k: int, thick_axes: int) -> float:
+    """How strongly a branch stands above the level of a link. It holds its rows' count and three sums."""
+    size, dimension, mean = branch[0], min(branch[0] / branch[1], thick_axes), branch[2] / branch[0]
+    ratio = np.exp(min(max(dimension * (level - mean), 0.0), 200.0))
+    # The log likelihood ratio for k rows at one density and the branch's rows at ``ratio`` times that density.
+    pooled = (k + size) / (k + size / ratio)
+    contrast = size * np.log(ratio / pooled) - k * np.log(pooled)
+    # A step down from an even density tells more than one from a density that wanders.
+    return contrast / max(np.sqrt(max(branch[3] / size - mean * mean, 0.0)), _EVENEST)
 
 
 @kernel
-def _grow(index, log_distance, slope, order, level, k, smallest, threshold, perc, reach, parent):
-    n, width = index.shape
-    size, core, slopes = np.ones(n), log_distance[:, k - 1].copy(), slope.copy()
-    following, last = np.full(n, -1), np.arange(n)
-    apart = np.zeros(n, np.bool_)
-    for edge in order:
-        a, b = _root(parent, edge // width), _root(parent, index[edge // width, edge % width])
-        if a == b or (apart[a] and apart[b]):
+def _join(
+    index: np.ndarray,
+    links: np.ndarray,
+    levels: np.ndarray,
+    branches: np.ndarray,
+    k: int,
+    thick_axes: int,
+    smallest: int,
+    bar: float,
+) -> np.ndarray:
+    """The root of each row after joining along ``links``, which are positions in the flattened index."""
+    parent, settled = np.arange(len(index)), np.zeros(len(index), np.bool_)
+    for link in links:
+        row, rank = divmod(link, index.shape[1])
+        a, b = _root(parent, row), _root(parent, index[row, rank])
+        if a == b or (settled[a] and settled[b]):
             continue
-        if size[a] > size[b]:
+        stands = min(branches[a, 0], branches[b, 0]) >= smallest
+        for side in (a, b):
+            stands = stands and (settled[side] or _evidence(branches[side], levels[row, rank], k, thick_axes) > bar)
+        if stands:
+            settled[a] = settled[b] = True
+            continue
+        if branches[a, 0] > branches[b, 0]:
             a, b = b, a
-        if size[a] >= smallest:
-            touching, row = 0, a
-            while row >= 0:
-                for rank in range(width):
-                    if log_distance[row, rank] > level[edge] + reach:
-                        break
-                    if _root(parent, index[row, rank]) == b:
-                        touching += 1
-                        break
-                row = following[row]
-            evidence = np.inf
-            for side in (a, b):
-                dimension = size[side] / slopes[side]
-                log_ratio = max(dimension * (level[edge] - core[side] / size[side]), 0.0)
-                places = max(1.0, perc * touching / (k * np.exp(log_ratio)))
-                if not apart[side]:
-                    evidence = min(evidence, _contrast(k * places, size[side], log_ratio))
-            if evidence > threshold:
-                apart[a] = apart[b] = True
-                continue
-        parent[a] = b
-        following[last[b]], last[b] = a, last[a]
-        size[b] += size[a]
-        core[b] += core[a]
-        slopes[b] += slopes[a]
-        apart[b] |= apart[a]
-    for row in range(n):
+        parent[a], settled[b] = b, settled[a] or settled[b]
+        for term in range(4):
+            branches[b, term] += branches[a, term]
+    for row in range(len(index)):
         parent[row] = _root(parent, row)
+    return parent
 
 
-def split_at_gaps(graph: Graph, smallest: int) -> np.ndarray:
-    n, width = graph.index.shape
+def split_at_gaps(graph: Graph, smallest: int, strictness: float = 1.0) -> np.ndarray:
+    """A label for each row. Each scale may split the groups of the one before."""
+    n, width = graph.neighbours.shape
     labels = np.zeros(n, np.intp)
-    for k in P["scales"]:
-        if k > width:
-            break
+    bar = strictness * 1.5 * n**0.4  # a larger table has more places for a gap to open by chance
+    for k in [k for k in _SCALES if k <= width]:
         core = graph.log_distance[:, k - 1]
-        level = np.maximum(np.maximum(core[:, None], core[graph.index]), graph.log_distance)
-        level = level + 1e-3 * graph.log_distance
-        inside = np.flatnonzero(labels[:, None] == labels[graph.index])
-        level = level.ravel()
-        order = inside[np.argsort(level[inside])]
-        parent = np.arange(n)
-        _grow(graph.index, graph.log_distance, graph.slope, order, level, k, smallest, P["base"] + np.log(n), P["perc"], P["reach"], parent)
-        labels = np.unique(parent, return_inverse=True)[1]
+        levels = np.maximum(np.maximum(core[:, None], core[graph.neighbours]), graph.log_distance)
+        inside = np.flatnonzero(labels[:, None] == labels[graph.neighbours])
+        # The link's own length breaks the many ties, so that a loose row joins its nearest neighbour.
+        links = inside[np.argsort((levels + 1e-3 * graph.log_distance).ravel()[inside])]
+        branches = np.column_stack([np.ones(n), graph.slope, core, core * core])
+        labels = renumbered(_join(graph.neighbours, links, levels, branches, k, graph.thick_axes, smallest, bar))
     return labels

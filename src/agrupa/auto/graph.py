@@ -4,23 +4,58 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agrupa.auto.labels import cross_counts
 from agrupa.kernels.nearest import k_nearest
 
-NEIGHBOURS = 24
+_NEIGHBOURS = 24
+_CLOSE_NEIGHBOURS = 10
+_MOST_AXES = 24
+FEW_DIMENSIONS = 3.5  # up to here groups may be curved shapes; above, shapes cannot be told from clouds
 
 
 class Graph(NamedTuple):
-    index: np.ndarray  # (n, k) neighbours, nearest first, without the row itself
+    neighbours: np.ndarray  # (n, k) nearest first, without the row itself
     log_distance: np.ndarray  # (n, k)
     slope: np.ndarray  # (n,) its mean over some rows is 1 / their intrinsic dimension (Levina & Bickel 2004)
+    thick_axes: int  # noise on the other axes raises the measured dimension, but not the one that counts
 
     def dimension(self, rows: np.ndarray | slice = slice(None)) -> float:
-        return 1 / max(float(self.slope[rows].mean()), 1e-3)
+        return 1 / max(float(self.slope[rows].mean()), 1 / self.thick_axes)
+
+    def sparsity(self, rows: np.ndarray) -> np.ndarray:
+        """Minus the log density around each of these rows, up to a constant."""
+        return self.dimension(rows) * self.log_distance[rows, :_CLOSE_NEIGHBOURS][:, -1]
+
+    def among(self, rows: np.ndarray) -> np.ndarray:
+        """The close neighbours of these rows, by position in ``rows``; a row stands in for those outside."""
+        position = np.full(len(self.neighbours), -1)
+        position[rows] = np.arange(len(rows))
+        index = position[self.neighbours[rows, :_CLOSE_NEIGHBOURS]]
+        return np.where(index < 0, position[rows, None], index)
+
+    def main_axes(self, X: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """These rows on their principal axes, without the axes that are too thin to hold structure."""
+        centred = X[rows] - X[rows].mean(axis=0)
+        if X.shape[1] <= 2:
+            return centred
+        variances, axes = np.linalg.eigh(centred.T @ centred / len(rows))
+        spacing = np.exp(2 * self.log_distance[rows, 0].mean())
+        thick = int(np.count_nonzero(variances > min(0.01 * variances[-1], 0.3 * spacing)))
+        return centred @ axes[:, -max(2, min(thick, _MOST_AXES, len(rows) // 4)) :]
 
 
 def neighbour_graph(X: np.ndarray, n_jobs: int | None = None) -> Graph:
-    """X holds at least three rows, on about the unit scale."""
-    index, squared = k_nearest(X, X, min(NEIGHBOURS + 1, len(X)), n_jobs)
-    log_distance = 0.5 * np.log(np.maximum(squared[:, 1:], 1e-30))
+    """X is centred and on about the unit scale."""
+    enough = np.tile(X, (3, 1)) if len(X) < 3 else X
+    index, squared = k_nearest(X, enough, min(_NEIGHBOURS + 1, len(enough)), n_jobs)
+    log_distance = 0.5 * np.log(np.maximum(squared[:, 1:], 1e-30), dtype=np.float64)
     slope = np.minimum(log_distance[:, -1] - log_distance[:, :-1].mean(axis=1), 2)
-    return Graph(np.ascontiguousarray(index[:, 1:]), log_distance, slope)
+    graph = Graph(np.ascontiguousarray(index[:, 1:] % len(X)), log_distance, slope, X.shape[1])
+    return graph._replace(thick_axes=graph.main_axes(X, np.arange(len(X))).shape[1])
+
+
+def links_between(labels: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+    """A symmetric matrix: how many neighbour links join each two labels."""
+    links = cross_counts(labels[:, None], labels[neighbours], (labels.max() + 1,) * 2)
+    np.fill_diagonal(links, 0)
+    return links + links.T

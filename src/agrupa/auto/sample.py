@@ -1,54 +1,41 @@
-"""Choose the rows that stand for the table, and remove the structure that ties alone would give them."""
+"""The rows that stand for a table while its groups are sought."""
+
+from typing import NamedTuple
 
 import numpy as np
+from sklearn.utils.extmath import randomized_svd
 
-MOST_ROWS = 10_000
-_MOST_CELLS = 2_000_000
-_FEW_DISTINCT = 30
+from agrupa.auto.graph import Graph, neighbour_graph
+from agrupa.auto.ties import distinct_rows, spread_ties, without_copies
+from agrupa.options import sample_index
 
-
-def draw_rows(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Row numbers in random order: all of a small table, else a uniform sample."""
-    most = int(np.clip(_MOST_CELLS // X.shape[1], 2_000, MOST_ROWS))
-    return rng.choice(len(X), min(len(X), most), replace=False)
+_MOST_ROWS, _ROWS_AT_ANY_WIDTH, _MOST_CELLS = 10_000, 2_000, 2_000_000
+_MOST_COLUMNS, _WIDE_AXES = 128, 64
 
 
-def distinct_rows(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct rows in an order that does not depend on the input's, and how often each occurs."""
-    X = np.ascontiguousarray(X + 0)  # adding 0 makes -0.0 and 0.0 one value
-    if len(np.unique(X[:, 0])) == len(X):
-        return X[np.argsort(X[:, 0])], np.ones(len(X), np.intp)
-    order = np.lexsort(X.T[::-1])
-    starts = np.flatnonzero(np.r_[True, (X[order[1:]] != X[order[:-1]]).any(axis=1)])
-    return X[order[starts]], np.diff(starts, append=len(X))
+class Sample(NamedTuple):
+    """In random order, so that its first rows are a sample too."""
+
+    rows: np.ndarray  # as given
+    twin: np.ndarray  # a number that equal rows share
+    points: np.ndarray  # ties spread, about the unit scale; a wide table's main axes
+    columns: np.ndarray  # the same, but a wide table's most telling columns
+    graph: Graph
 
 
-def without_copies(counts: np.ndarray) -> np.ndarray:
-    """Counts divided by the number of times that nearly every row repeats: copies are not fresh evidence."""
-    copies = np.quantile(counts, 0.1, method="lower") if len(counts) >= _FEW_DISTINCT else 1
-    return np.maximum(counts // copies, 1)
+def sample_size(X: np.ndarray) -> int:
+    return min(len(X), max(_ROWS_AT_ANY_WIDTH, min(_MOST_ROWS, _MOST_CELLS // X.shape[1])))
 
 
-def spread_ties(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Spread each column's tied values over the steps between them, centre, and bring to about the unit scale."""
-    spread = np.array(X.T, np.float64, order="C")
-    for column in spread:
-        values, which, counts = np.unique(column, return_inverse=True, return_counts=True)
-        if 1 < len(values) < 0.9 * len(column):
-            low, high = _room(values, counts)
-            column += (counts > 1)[which] * (low[which] + (high - low)[which] * rng.random(len(column)))
-    spread -= np.median(spread, axis=1, keepdims=True)
-    spread = spread[np.ptp(spread, axis=1) > 0] if np.any(spread) else spread[:1]
-    return np.ascontiguousarray(spread.T / (np.abs(spread).mean() or 1))
-
-
-def _room(values: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """How far below and above itself each distinct value may move."""
-    steps = np.diff(values)
-    # A step far wider than those on both sides is a true gap, and stays open.
-    beside = np.maximum(np.r_[np.inf, steps[:-1]], np.r_[steps[1:], np.inf])
-    steps = np.where(steps > 3 * beside, beside, steps)
-    # The rarer value takes more of the step, so that most rows of a rare flag hardly move.
-    up = counts[1:] / (counts[1:] + counts[:-1])
-    below, above = steps * (1 - up), steps * up
-    return -np.r_[min(above[0], steps[0] / 2), below], np.r_[above, min(below[-1], steps[-1] / 2)]
+def draw_sample(X: np.ndarray, rng: np.random.Generator, n_jobs: int | None, also: np.ndarray | None = None) -> Sample:
+    """All rows of a small table, whatever their order; else a uniform draw, and the rows numbered in ``also``."""
+    drawn = sample_index(len(X), sample_size(X), rng)
+    distinct, counts = distinct_rows(X[drawn if also is None else np.union1d(np.arange(len(X))[drawn], also)])
+    twin = rng.permutation(np.repeat(np.arange(len(distinct)), without_copies(counts)))
+    rows = distinct[twin]
+    points = columns = spread_ties(rows, rng)
+    if columns.shape[1] > _MOST_COLUMNS:
+        left, lengths, axes = randomized_svd(columns - columns.mean(axis=0), _WIDE_AXES, n_iter=2, random_state=0)
+        points = left * (lengths / (lengths[0] or 1) * np.sqrt(len(rows)))
+        columns = columns[:, np.argsort(-(lengths[:8] ** 2) @ axes[:8] ** 2)[:_MOST_COLUMNS]]
+    return Sample(rows, twin, points, columns, neighbour_graph(points, n_jobs))

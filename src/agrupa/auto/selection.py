@@ -12,7 +12,7 @@ from agrupa.auto.estimator import AutoCluster
 from agrupa.auto.k_scores import BLEND, INDICES, fit_k, pick_by_rule, score_resample
 from agrupa.checks import check_rows, count_distinct_rows
 from agrupa.kernels.chunks import map_tasks
-from agrupa.methods.options import Seed, check_choice, check_count, integer_seed
+from agrupa.options import Seed, check_choice, check_count, integer_seed
 from agrupa.validity.memberships import check_fuzzifier
 
 MAX_K = 100

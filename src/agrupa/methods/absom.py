@@ -9,8 +9,8 @@ from agrupa.kernels.chunks import sum_chunks
 from agrupa.kernels.nearest import k_nearest, nearest
 from agrupa.kernels.sums import label_sums
 from agrupa.methods.grid import Grid
-from agrupa.methods.options import Seed, check_count, check_number
 from agrupa.methods.som import SOM
+from agrupa.options import Seed, check_count, check_number
 
 _FIRST_PHEROMONE = 1e-12
 

@@ -12,8 +12,8 @@ from agrupa.kernels.ants import follow_trails
 from agrupa.kernels.chunks import map_tasks
 from agrupa.kernels.jit import frozen
 from agrupa.kernels.kmeans import kmeans, kmeans_plus_plus
-from agrupa.methods.options import Seed, check_choice, check_count, check_number, generator
 from agrupa.methods.prototypes import PrototypeClusterer, weighted_rows
+from agrupa.options import Seed, check_choice, check_count, check_number, generator
 
 _TRAIL_ROUNDS = 20
 _THREAD_WORK = 1 << 19  # multiply-adds in a round, below which an ant is not worth handing to a thread

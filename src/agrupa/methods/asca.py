@@ -11,8 +11,8 @@ from agrupa.checks import rows_to_fit
 from agrupa.kernels.asca import collect, lay_trails
 from agrupa.kernels.gaps import merge_close, unit_scale
 from agrupa.kernels.nearest import nearest, nearest_in_chunk
-from agrupa.methods.options import Seed, check_count, check_number, generator, sample_index
 from agrupa.methods.prototypes import PrototypeClusterer, group_means, weighted_rows
+from agrupa.options import Seed, check_count, check_number, generator, sample_index
 
 _MIN_MEMBERS = 3
 _MIN_SHARE = 0.05  # of the cluster being divided

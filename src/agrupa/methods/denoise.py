@@ -4,7 +4,7 @@ import numpy as np
 
 from agrupa.kernels.chunks import map_chunks
 from agrupa.kernels.nearest import k_nearest
-from agrupa.methods.options import sample_index
+from agrupa.options import sample_index
 
 _NEIGHBOUR = 10
 _REFERENCE_ROWS = 4_096

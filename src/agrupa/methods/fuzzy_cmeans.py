@@ -16,7 +16,7 @@ from agrupa.kernels.kmeans import kmeans, kmeans_plus_plus
 from agrupa.kernels.nearest import nearest
 from agrupa.kernels.sums import column_extremes
 from agrupa.methods.fuzzy_partition import FuzzyPartition, assign_rows, fit_partition
-from agrupa.methods.options import Seed, check_count, check_number, generator
+from agrupa.options import Seed, check_count, check_number, generator
 from agrupa.validity.memberships import check_centres, check_fuzzifier
 
 FUZZIFIERS = (2.0, 1.8, 1.6, 1.5, 1.4, 1.3, 1.2, 1.15, 1.1, 1.05, 1.02, 1.01)

@@ -12,10 +12,10 @@ from agrupa.kernels.kmeans import kmeans_plus_plus
 from agrupa.kernels.nearest import nearest
 from agrupa.methods.asca import ASCA
 from agrupa.methods.choose_centres import best_kmeans, davies_bouldin, merge_centres, sweep
-from agrupa.methods.options import sample_index
 from agrupa.methods.prototypes import group_means
 from agrupa.methods.soinn import SOINN
 from agrupa.methods.som import SOM
+from agrupa.options import sample_index
 
 _GAP_SAMPLE = 2_000
 _DRAWS_PER_GROUP = 20

@@ -6,10 +6,10 @@ from sklearn.base import clone
 
 from agrupa.methods.ant_kmeans import AntKMeans
 from agrupa.methods.asca import ASCA
-from agrupa.methods.options import Seed
 from agrupa.methods.soinn import SOINN
 from agrupa.methods.som import SOM
 from agrupa.methods.two_stage import TwoStage
+from agrupa.options import Seed
 
 
 class _Preset(TwoStage):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agrupa.methods.grid import Grid
-from agrupa.methods.options import sample_index
+from agrupa.options import sample_index
 
 _SAMPLE = 2_048
 _EXACT_COLUMNS = 48  # up to here a full eigendecomposition costs no more than iterating

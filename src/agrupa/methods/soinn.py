@@ -7,10 +7,10 @@ from numpy.typing import ArrayLike
 
 from agrupa.checks import rows_to_fit, rows_to_predict
 from agrupa.kernels.nearest import nearest
-from agrupa.methods.options import Seed, check_count, check_number, check_pair, generator, integer_seed, sample_index
 from agrupa.methods.prototypes import PrototypeClusterer
 from agrupa.methods.soinn_groups import Network, edges_among, join_parts, relink, second_threshold
 from agrupa.methods.soinn_layer import Layer
+from agrupa.options import Seed, check_count, check_number, check_pair, generator, integer_seed, sample_index
 
 _SIGNAL_RANGE = (10_000, 100_000)
 _PERIOD_RANGE = (25, 250)

@@ -16,8 +16,8 @@ from agrupa.kernels.som import batch_update, from_blocks, sequential_steps, to_b
 from agrupa.kernels.sums import column_extremes, nearest_sums
 from agrupa.methods.grid import ADJACENT, Grid
 from agrupa.methods.map_start import linear_start, main_plane
-from agrupa.methods.options import Seed, check_choice, check_count, check_number, check_pair, generator, sample_index
 from agrupa.methods.prototypes import PrototypeClusterer
+from agrupa.options import Seed, check_choice, check_count, check_number, check_pair, generator, sample_index
 
 _SIGMA_RANGE = (1e-3, 1e6)
 _DECAYS = {"linear": lambda progress: 1 - 0.99 * progress, "inverse": lambda progress: 1 / (1 + 99 * progress)}

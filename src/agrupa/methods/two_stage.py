@@ -14,8 +14,8 @@ from agrupa.methods import tuning
 from agrupa.methods.ant_kmeans import AntKMeans
 from agrupa.methods.denoise import isolated_rows
 from agrupa.methods.hand_over import HandOver, rows_won
-from agrupa.methods.options import Seed, check_choice, check_count, generator, integer_seed, sample_index
 from agrupa.methods.prototypes import PrototypeClusterer, group_means
+from agrupa.options import Seed, check_choice, check_count, generator, integer_seed, sample_index
 
 
 class TwoStage(PrototypeClusterer):

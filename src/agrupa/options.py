@@ -1,4 +1,4 @@
-"""Checks of the prototype methods' parameters, and their source of randomness."""
+"""Checks of the estimators' parameters, and their source of randomness."""
 
 import math
 from numbers import Integral, Real

@@ -1,0 +1,99 @@
+"""AutoCluster's accuracy on problems that it was not tuned on: python benchmarks/auto_quality.py [PART ...]
+
+The parts are accuracy (beside two peers), steadiness, rows (confidence and outliers) and large.
+"""
+
+import sys
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+from problems import FAMILIES, FRESH_SEEDS, collection, problem
+from scipy.spatial import KDTree
+from sklearn.cluster import HDBSCAN, KMeans
+from sklearn.metrics import adjusted_rand_score, silhouette_score
+from sklearn.metrics.cluster import contingency_matrix
+
+from agrupa import AutoCluster
+
+WITH_GROUPS = [family for family in FAMILIES if family != "one_group"]
+
+
+def ari(truth: np.ndarray, labels: np.ndarray) -> float:
+    return adjusted_rand_score(truth[truth >= 0], labels[truth >= 0])
+
+
+def hdbscan(X: np.ndarray) -> np.ndarray:
+    root = len(X) ** 0.5
+    labels = HDBSCAN(max(8, int(root)), min_samples=max(4, int(root / 5)), copy=True).fit_predict(X)
+    kept = labels >= 0
+    return labels[kept][KDTree(X[kept]).query(X)[1]] if kept.any() else labels
+
+
+def kmeans(X: np.ndarray) -> np.ndarray:
+    ks = range(2, min(20, len(np.unique(X, axis=0)) // 2 + 1) + 1)
+    fits = (KMeans(k, n_init=1, random_state=0).fit_predict(X) for k in ks)
+    return max(fits, key=lambda labels: silhouette_score(X, labels, sample_size=min(len(X), 500), random_state=0))
+
+
+def accuracy() -> None:
+    scores = []
+    for family, X, y in collection(FRESH_SEEDS):
+        ours = AutoCluster().fit(X)
+        told = AutoCluster(y.max() + 1).fit_predict(X) if y.any() else y
+        labels = {"AutoCluster": ours.labels_, "told k": told, "HDBSCAN": hdbscan(X), "K-means": kmeans(X)}
+        row = {name: ari(y, found) for name, found in labels.items()}
+        scores.append({"family": family, **row, "right k": ours.n_clusters_ == y.max() + 1})
+    table = pd.DataFrame(scores).groupby("family", sort=False).mean()
+    table.loc["all with groups"] = table.loc[WITH_GROUPS].mean()
+    print(table.round(3).to_string())
+
+
+def steadiness() -> None:
+    agreement = defaultdict(list)
+    for family, X, y in collection(FRESH_SEEDS[:12]):
+        labels, order = AutoCluster().fit_predict(X), np.random.default_rng(0).permutation(len(X))
+        others = {
+            "shuffled rows": AutoCluster().fit_predict(X[order])[np.argsort(order)],
+            "another seed": AutoCluster(random_state=1).fit_predict(X),
+            "every row twice": AutoCluster().fit_predict(np.vstack([X, X]))[: len(X)],
+        }
+        for change, other in others.items():
+            agreement[change, family != "one_group"].append(ari(np.where(y < 0, -1, labels), other))
+    for (change, groups), values in agreement.items():
+        print(
+            f"{change}, {'with' if groups else 'no'} groups: mean {np.mean(values):.3f}, median {np.median(values):.3f}"
+        )
+
+
+def rows() -> None:
+    found = []
+    for family, X, y in collection(FRESH_SEEDS[:18]):
+        if family != "one_group" and (fit := AutoCluster().fit(X)).n_clusters_ == y.max() + 1:
+            meaning = contingency_matrix(fit.labels_, y)[:, int(y.min() < 0) :].argmax(axis=1)
+            columns = {"confidence": fit.confidence_, "right": meaning[fit.labels_] == y, "outlier": fit.outlier_}
+            found.append(pd.DataFrame({**columns, "noise": y < 0}))
+    table = pd.concat(found)
+    members = table[~table.noise]
+    bands = pd.cut(members.confidence, [0, 0.6, 0.8, 0.95, 1])
+    print(members.groupby(bands).right.agg(["size", "mean"]).round(3), table.groupby("noise").outlier.mean(), sep="\n")
+
+
+def large() -> None:
+    """Tables of up to 100,000 rows, against a fit on 10,000 of their rows, which needs no condensing."""
+    scores = []
+    for family in WITH_GROUPS:
+        for seed in FRESH_SEEDS[:6]:
+            X, y = problem(family, seed, 30)
+            order = np.random.default_rng(0).permutation(len(X))[:100_000]
+            X, y = X[order], y[order]
+            whole, part = AutoCluster().fit_predict(X), AutoCluster().fit_predict(X[:10_000])
+            same = ari(np.where(y[:10_000] < 0, -1, part), whole[:10_000])
+            scores.append([len(X), ari(y, whole), ari(y[:10_000], part), same])
+    print(pd.DataFrame(scores, columns=["rows", "ARI", "ARI on 10,000", "agreement"]).mean().round(3).to_string())
+
+
+if __name__ == "__main__":
+    for part in (accuracy, steadiness, rows, large):
+        if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
+            part()

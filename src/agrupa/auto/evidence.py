@@ -1,0 +1,46 @@
+"""How well each two neighbouring groups are parted, and the order in which they would merge."""
+
+import numpy as np
+from scipy.cluster.hierarchy import linkage
+from scipy.sparse.csgraph import minimum_spanning_tree
+from scipy.spatial.distance import cdist
+
+from agrupa.auto.labels import renumbered
+from agrupa.auto.sample import Sample
+from agrupa.auto.valleys import Region
+from agrupa.kernels.sums import label_sums
+
+BORDER = np.dtype(
+    [("first", np.intp), ("second", np.intp), ("separation", float), ("valley", float), ("density", float)]
+)
+
+
+def group_borders(sample: Sample, labels: np.ndarray, pieces: np.ndarray) -> np.ndarray:
+    """A record for each two neighbouring groups, least separated first, measured on the pieces where they meet."""
+    pieces = renumbered(pieces * (labels.max() + 1) + labels)
+    group = np.empty(pieces.max() + 1, np.intp)
+    group[pieces] = labels
+    if len(set(group)) == 1:
+        return np.empty(0, BORDER)
+    rows = np.arange(len(labels))
+    axes = sample.graph.main_axes(sample.points, rows)
+    region = Region(sample.graph, rows, axes, pieces)
+    # Groups that no link joins still have a nearest neighbour.
+    centres = label_sums(axes, pieces, len(group))[0] / region.sizes[:, None]
+    bridges = np.transpose(minimum_spanning_tree(1 + cdist(centres, centres)).nonzero()).tolist()
+    meetings: dict[tuple[int, ...], tuple[int, int]] = {}
+    for a, b in [*region.pairs, *bridges]:
+        if group[a] != group[b]:
+            meetings.setdefault(tuple(sorted(group[[a, b]])), (a, b))
+    measured = {groups: region.border(pair) for groups, pair in meetings.items()}
+    records = [(*groups, border.separation, border.valley, border.density) for groups, border in measured.items()]
+    return np.sort(np.array(records, BORDER), order="separation")
+
+
+def merge_order(borders: np.ndarray, n_groups: int) -> np.ndarray:
+    """Single linkage on the separations, in SciPy's format, as ``scipy.cluster.hierarchy.dendrogram`` takes it."""
+    if n_groups < 2:
+        return np.empty((0, 4))
+    separations = np.full((n_groups, n_groups), 2 * borders["separation"].max(initial=1))
+    separations[borders["first"], borders["second"]] = borders["separation"]
+    return linkage(separations[np.triu_indices(n_groups, 1)], "single")

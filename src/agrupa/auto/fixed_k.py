@@ -1,0 +1,72 @@
+"""Bring a finding to the number of groups that the user asked for."""
+
+import numpy as np
+from scipy.cluster.hierarchy import cut_tree
+
+from agrupa.auto.evidence import group_borders, merge_order
+from agrupa.auto.labels import renumbered, rows_by_label
+from agrupa.auto.sample import Sample
+from agrupa.auto.search import Finding, split_by_density
+from agrupa.checks import count_distinct_rows
+from agrupa.kernels.kmeans import kmeans, kmeans_plus_plus
+from agrupa.kernels.nearest import nearest
+
+_LOWER_BARS = (0.75, 0.5)
+_SPECK = 0.02
+_STARTS = 8
+
+
+def towards_k_groups(
+    sample: Sample, found: Finding, k: int, smallest: int, rng: np.random.Generator, n_jobs: int | None
+) -> np.ndarray:
+    """Lower the bars until there are enough groups, then merge the least separated until there are k.
+
+    Where density does not show k groups there are fewer labels, and ``divide`` makes up the rest.
+    """
+    for strictness in _LOWER_BARS:
+        if found.labels.max() + 1 < k and found.verdict != "none":
+            bolder = split_by_density(sample, smallest, rng, n_jobs, strictness)
+            found = bolder if bolder.labels.max() + 1 >= k else found
+    if found.labels.max() + 1 < k:
+        # Overlapping segments are one way to cut among many, so they need not be kept whole.
+        return found.labels if found.verdict == "distinct" else np.zeros_like(found.labels)
+    labels = _without_specks(sample.points, found.labels, k)
+    if labels.max() + 1 == k:
+        return labels
+    return cut_tree(merge_order(group_borders(sample, labels, found.pieces), labels.max() + 1), k)[labels, 0]
+
+
+def _without_specks(X: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:
+    """Give up tiny groups before merging large ones, however far away they lie."""
+    sizes = np.bincount(labels)
+    spare = np.argsort(-sizes, kind="stable")[k:]
+    loose = np.isin(labels, spare[sizes[spare] < _SPECK * len(labels)])
+    labels = labels.copy()
+    labels[loose] = labels[~loose][nearest(X[loose], X[~loose])[0]]
+    return renumbered(labels)
+
+
+def divide(X: np.ndarray, labels: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
+    """Cut groups by K-means until there are k, giving each new part to the group whose error it lowers most."""
+    groups = [X[rows] for rows in rows_by_label(labels)]
+
+    def cut(group: int, parts: int, starts: int = 1) -> tuple[np.ndarray, float]:
+        rows = groups[group]
+        if count_distinct_rows(rows, parts) < parts:
+            return np.empty(0), np.inf
+        fits = (kmeans(rows, kmeans_plus_plus(rows, parts, rng), tol=1e-5)[1:] for _ in range(starts))
+        return min(fits, key=lambda fit: fit[1])
+
+    parts = np.ones(len(groups), np.intp)
+    if len(groups) == 1:
+        parts[0] = k
+    elif len(groups) < k:
+        errors = np.array([[cut(group, 1)[1], cut(group, 2, 2)[1]] for group in range(len(groups))])
+        while parts.sum() < k:
+            group = int(np.argmin(errors[:, 1] - errors[:, 0]))
+            parts[group] += 1
+            errors[group] = errors[group, 1], cut(group, parts[group] + 1, 2)[1]
+    divided = np.empty_like(labels)
+    for group, first in enumerate(parts.cumsum() - parts):
+        divided[labels == group] = first + (cut(group, parts[group], _STARTS)[0] if parts[group] > 1 else 0)
+    return divided

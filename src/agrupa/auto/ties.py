@@ -1,0 +1,46 @@
+"""Remove the structure that ties alone would give a table: repeated rows, ratings, counts and flags."""
+
+import numpy as np
+
+_FEW_DISTINCT = 30
+
+
+def distinct_rows(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct rows in an order that does not depend on the input's, and how often each occurs."""
+    X = np.ascontiguousarray(X + 0)  # adding 0 makes -0.0 and 0.0 one value
+    if len(np.unique(X[:, 0])) == len(X):
+        return X[np.argsort(X[:, 0])], np.ones(len(X), np.intp)
+    order = np.lexsort(X.T[::-1])
+    starts = np.flatnonzero(np.r_[True, (X[order[1:]] != X[order[:-1]]).any(axis=1)])
+    return X[order[starts]], np.diff(starts, append=len(X))
+
+
+def without_copies(counts: np.ndarray) -> np.ndarray:
+    """Counts divided by the number of times that nearly every row repeats: copies are not fresh evidence."""
+    copies = np.quantile(counts, 0.1, method="lower") if len(counts) >= _FEW_DISTINCT else 1
+    return np.maximum(counts // copies, 1)
+
+
+def spread_ties(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Spread each column's tied values over the steps between them, centre, and bring to about the unit scale."""
+    spread = np.array(X.T, np.float64, order="C")
+    for column in spread:
+        values, which, counts = np.unique(column, return_inverse=True, return_counts=True)
+        if 1 < len(values) < 0.9 * len(column):
+            low, high = _room(values, counts)
+            column += (counts > 1)[which] * (low[which] + (high - low)[which] * rng.random(len(column)))
+    spread -= np.median(spread, axis=1, keepdims=True)
+    spread = spread[np.ptp(spread, axis=1) > 0] if np.any(spread) else spread[:1]
+    return np.ascontiguousarray(spread.T / (np.median(np.abs(spread).max(axis=0)) or np.abs(spread).max() or 1))
+
+
+def _room(values: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """How far below and above itself each distinct value may move."""
+    steps = np.diff(values)
+    # A step far wider than those on both sides is a true gap, and stays open.
+    beside = np.maximum(np.r_[np.inf, steps[:-1]], np.r_[steps[1:], np.inf])
+    steps = np.where(steps > 3 * beside, beside, steps)
+    # The rarer value takes more of the step, so that most rows of a rare flag hardly move.
+    up = counts[1:] / (counts[1:] + counts[:-1])
+    below, above = steps * (1 - up), steps * up
+    return -np.r_[min(above[0], steps[0] / 2), below], np.r_[above, min(below[-1], steps[-1] / 2)]

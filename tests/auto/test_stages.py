@@ -1,0 +1,110 @@
+import numpy as np
+import pytest
+from sklearn.cluster import KMeans
+from sklearn.datasets import make_blobs, make_moons
+
+from agrupa.auto.assess import assess
+from agrupa.auto.border import measure_border, project
+from agrupa.auto.gaps import split_at_gaps
+from agrupa.auto.graph import neighbour_graph
+from agrupa.auto.grouping import Grouping
+from agrupa.auto.labels import agreed
+from agrupa.auto.pieces import find_pieces
+from agrupa.auto.ties import spread_ties, without_copies
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def test_a_sheet_with_thin_noise_has_two_dimensions(rng):
+    X = np.c_[rng.random((2000, 2)), rng.normal(0, 0.005, (2000, 6))]
+    assert neighbour_graph(X).dimension() == pytest.approx(2, abs=0.2)
+
+
+def test_gaps_part_two_bands_but_not_one(rng):
+    band = rng.random((600, 2)) * [4, 1]
+    assert split_at_gaps(neighbour_graph(band), 10).max() == 0
+    labels = split_at_gaps(neighbour_graph(np.vstack([band, band + np.array([0, 1.4])])), 10)
+    assert labels.tolist() == [labels[0]] * 600 + [1 - labels[0]] * 600
+
+
+def test_each_gaussian_is_one_piece(rng):
+    X, truth = make_blobs([400] * 3, centers=[[0, 0], [5, 0], [0, 5]], random_state=0)
+    pieces = find_pieces(X, neighbour_graph(X).among(np.arange(1200)), 10, rng)
+    assert pieces.max() == 2
+    assert all(np.bincount(pieces[truth == group]).max() > 385 for group in range(3))
+
+
+def test_held_out_places_equal_refitting_without_the_row(rng):
+    X, side = rng.normal(size=(30, 4)), np.arange(30) >= 12
+    X[side] += 1
+
+    def scatter(rows):
+        residuals = np.vstack([part - part.mean(axis=0) for part in (X[rows & ~side], X[rows & side])])
+        return residuals.T @ residuals
+
+    ridge, expected = scatter(np.ones(30, bool)).trace() / 30 * np.eye(4), []
+    for row, rest in zip(X, ~np.eye(30, dtype=bool), strict=True):
+        low, high = X[rest & ~side].mean(axis=0), X[rest & side].mean(axis=0)
+        direction = np.linalg.solve(scatter(rest) + ridge, high - low)
+        expected.append((row - low) @ direction / ((high - low) @ direction))
+    np.testing.assert_allclose(project(X[~side], X[side])[2], expected)
+
+
+def test_a_border_between_bells_has_the_worked_values(rng):
+    border = measure_border(rng.normal(size=(20_000, 1)), rng.normal(4, 1, (20_000, 1)))
+    assert border.separation == pytest.approx(4, rel=0.02)
+    assert border.density == pytest.approx(0.42, abs=0.02)  # 2 (F(2.9) - F(1.1)) / (F(0.9) - F(-0.9)), F normal
+    assert border.tails == pytest.approx(0.80, abs=0.03)
+    assert border.deep_valley > 20
+
+
+def test_two_halves_of_a_box_have_no_valley(rng):
+    border = measure_border(rng.random((5000, 1)), 1 + rng.random((5000, 1)))
+    assert border.separation == pytest.approx(12**0.5, rel=0.02)
+    assert border.deep_valley < 0 < border.valley < 3
+
+
+def test_spreading_fills_steps_but_not_true_gaps(rng):
+    column = np.sort(spread_ties(np.repeat([1.0, 2, 3, 101, 102, 103], 200)[:, None], rng)[:, 0])
+    steps = np.sort(np.diff(column) / np.ptp(column))
+    assert steps[-1] > 0.9
+    assert 0 < steps[0] <= steps[-2] < 0.001
+
+
+def test_copies_count_once_unless_there_are_few_distinct_rows():
+    assert without_copies(np.array([3] * 40 + [30])).tolist() == [1] * 40 + [10]
+    assert without_copies(np.array([50, 50])).tolist() == [50, 50]
+
+
+def test_twins_take_their_most_frequent_label():
+    assert agreed(np.array([0, 2, 2, 0, 1]), np.array([0, 0, 0, 1, 2])).tolist() == [2, 2, 2, 0, 1]
+
+
+def test_another_method_is_judged_by_where_it_cuts():
+    blobs, moons = (
+        make_blobs(600, centers=9 * np.eye(2), random_state=0)[0],
+        make_moons(600, noise=0.05, random_state=0)[0],
+    )
+    for X, verdict in (
+        (blobs, "distinct"),
+        (moons, "overlapping"),
+        (np.random.default_rng(0).random((600, 2)), "none"),
+    ):
+        assert assess(X, KMeans(2, random_state=0).fit(X).cluster_centers_, np.arange(2)).verdict == verdict
+
+
+def test_a_label_that_no_row_takes_is_dropped():
+    judged = assess(np.array([[0.0], [5], [5.1]]), np.array([[0.0], [99], [5]]), np.arange(3))
+    assert (judged.labels.tolist(), judged.grouping.prototype_labels.tolist()) == ([1, 0, 0], [1, 0])
+
+
+def test_a_grouping_has_the_worked_memberships_and_refuses_stray_labels():
+    cells, labels, ones = np.array([[0.0], [2]]), np.arange(2), np.ones(2)
+    found, confidence, outlier = Grouping(cells, labels, cells, labels, ones, 2 * ones).label(np.array([[0.5], [4]]))
+    assert (found.tolist(), outlier.tolist()) == ([0, 1], [False, True])
+    np.testing.assert_allclose(confidence, [1 / (1 + np.exp(-1)), 1 / (1 + np.exp(-6))])
+    with pytest.raises(ValueError, match="fit together"):
+        Grouping(cells, labels + 1, cells, labels, ones, ones)
