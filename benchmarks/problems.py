@@ -198,6 +198,19 @@ def measured(rng: Rng, scale: float) -> Problem:
     return np.where(rng.random(d) < 0.2, (2 * X).round() / 2, X), y
 
 
+def warped(rng: Rng, scale: float) -> Problem:
+    """Classes that are each a bent sheet of a few factors in many columns, as images and signals are."""
+    d, factors, bend = rng.integers(6, 60), rng.integers(3, 8), rng.uniform(0.5, 1.5)
+    shapes = []
+    for n in group_sizes(rng, rng.integers(2, 9), 80, 500, scale):
+        hidden = np.tanh(
+            bend * rng.normal(size=(n, factors)) @ rng.normal(size=(factors, 20)) / 2 + rng.normal(size=20)
+        )
+        shapes.append(standardise(hidden @ rng.normal(size=(20, d))) + rng.normal(0, 0.3, (n, d)))
+    apart = rng.uniform(4, 9) / np.sqrt(2 * min(d, 20))
+    return stack([shape + rng.normal(0, apart, d) for shape in shapes])
+
+
 def ratings(rng: Rng, scale: float) -> Problem:
     """Answers on a scale of 2 to 7 points, from a few kinds of respondent."""
     d, points = rng.integers(6, 30), rng.choice([2, 3, 5, 7])
@@ -234,7 +247,7 @@ FAMILIES = {
     family.__name__: family
     for family in (
         *(blobs, many_blobs, peaked_blobs, wide_blobs, flat_blobs, noisy_blobs, curves, scene),
-        *(bent, noisy_shapes, embedded, irrelevant, measured, ratings, one_group),
+        *(bent, noisy_shapes, embedded, irrelevant, measured, ratings, one_group, warped),
     )
 }
 

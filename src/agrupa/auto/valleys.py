@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from agrupa.auto.border import Border, measure_border
-from agrupa.auto.graph import FEW_DIMENSIONS, Graph, links_between
+from agrupa.auto.graph import Graph, links_between
 from agrupa.auto.labels import renumbered, rows_by_label
 
 Pair = tuple[int, int]
 
 # Log odds that two pieces are separate groups, for the signs of ``Region.bell_signs``: benchmarks/fit_bell_weights.py.
-BELL_WEIGHTS = np.array([-7.51, 1.02, 0.66, -0.91, 4.61, 0.59, 1.67, -0.59, 2.38])
+BELL_WEIGHTS = np.array([-6.3, 0.5, 0.42, -0.95, 5.82, 0.51, 2.01, -0.41, 2.22])
 _BELL_BAR = -0.8  # below 0, because one missed border joins two whole groups
 
 
@@ -26,7 +26,7 @@ class Region:
         order = np.argsort(-self.links[a, b] / np.sqrt(np.minimum(self.sizes[a], self.sizes[b])), kind="stable")
         self.pairs: list[Pair] = list(zip(a[order].tolist(), b[order].tolist(), strict=True))  # densest first
         self._axes, self._members, self._beside = axes, rows_by_label(pieces), pieces[neighbours]
-        self._dimension, self._sparsity = graph.dimension(rows), graph.sparsity(rows)
+        self._sparsity = graph.sparsity(rows)
         self._borders: dict[Pair, Border] = {}
         self._thinnings: dict[Pair, np.ndarray] = {}
 
@@ -51,9 +51,7 @@ class Region:
         return renumbered(group), asked
 
     def has_valley(self, pair: Pair, strictness: float = 1.0) -> bool:
-        if self._dimension > FEW_DIMENSIONS:
-            return self.border(pair).valley > 3.3 * strictness
-        # On one line, a waist or a bend in a shape looks like a valley. A true one is deep, and thins the rows.
+        """On one line, a waist or a bend looks like a valley. A true one is deep, and thins the rows as well."""
         return self.border(pair).deep_valley > 3 * strictness and self.thinning(pair)[0] > 0.1
 
     def thinning(self, pair: Pair) -> np.ndarray:
