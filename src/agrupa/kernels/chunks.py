@@ -3,6 +3,7 @@
 Chunk borders depend on the data's shape alone, so the number of threads cannot change a result.
 """
 
+import math
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -20,7 +21,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _CHUNK_WORK = 1 << 24  # multiply-adds: enough to dwarf the cost of handing a chunk to a thread
-_CHUNK_CELLS = 1 << 19  # keeps a chunk, and any temporary of its size, near the cache
+_CHUNK_CELLS = 1 << 20  # keeps a chunk, and any temporary of its size, near the cache
 _ROW_MULTIPLE = 256
 
 _thread = threading.local()
@@ -95,8 +96,10 @@ def map_tasks(function: Callable[[Item], Result], items: Sequence[Item], n_jobs:
 
 def chunk_slices(shape: tuple[int, ...], row_work: int = 1) -> list[slice]:
     """Cut the rows of an array of this shape; ``row_work`` is about the multiply-adds that one row costs."""
-    rows = min(_CHUNK_WORK // max(row_work, 1), _CHUNK_CELLS // max(int(np.prod(shape[1:])), 1))
-    rows = max(rows // _ROW_MULTIPLE, 1) * _ROW_MULTIPLE
+    rows = min(_CHUNK_WORK // max(row_work, 1), _CHUNK_CELLS // max(math.prod(shape[1:]), 1))
+    if shape[0] > rows:  # an even number of equal chunks leaves no thread waiting for the last one
+        rows = math.ceil(shape[0] / (2 * math.ceil(shape[0] / max(2 * rows, 1))))
+    rows = max(math.ceil(rows / _ROW_MULTIPLE), 1) * _ROW_MULTIPLE
     return [slice(start, min(start + rows, shape[0])) for start in range(0, shape[0], rows)]
 
 

@@ -29,10 +29,14 @@ def new_tile(like: np.ndarray, depth: int) -> np.ndarray:
 def fill_tile(X: np.ndarray, start: int, tile: np.ndarray) -> int:
     """Transpose the rows from ``start`` into the tile and return how many there were."""
     count = min(2 * lanes(X), len(X) - start)
-    for row in range(count):
-        values = X[start + row]
+    whole = count - count % 8
+    for first in range(0, whole, 8):  # eight rows at a time, so that each write fills half a cache line or more
         for column in range(X.shape[1]):
-            tile[column, row] = values[column]
+            for row in range(8):
+                tile[column, np.uintp(first + row)] = X[np.uintp(start + first + row), column]
+    for row in range(whole, count):
+        for column in range(X.shape[1]):
+            tile[column, row] = X[start + row, column]
     return count
 
 

@@ -41,7 +41,8 @@ def nearest_sums(
         error = distance.sum(dtype=np.float64) if weights is None else distance @ weights
         return *label_sums(rows, index, len(prototypes), weights), float(error)
 
-    return sum_chunks(one_chunk, X, weights, row_work=prototypes.size, n_jobs=n_jobs)
+    # Each chunk returns a sum for every prototype, so chunks of few rows would mostly add up zeros.
+    return sum_chunks(one_chunk, X, weights, row_work=min(prototypes.size, 1 << 13), n_jobs=n_jobs)
 
 
 @kernel
