@@ -163,3 +163,9 @@ def test_degenerate_tables_get_a_whole_answer(X):
 def test_bad_parameters_are_named(options, cause):
     with pytest.raises(ValueError, match=cause):
         AutoCluster(**options).fit(np.eye(3))
+
+
+def test_flags_that_go_with_a_measurement_do_not_slice_its_groups():
+    X, truth = blobs([300, 200], 9 * np.eye(2, 4))
+    flags = X[:, 2:] + np.random.default_rng(0).normal(0, 0.5, (500, 2)) > 0
+    assert ari(truth, AutoCluster().fit_predict(np.c_[X, 2 * flags])) == 1

@@ -50,7 +50,7 @@ def test_held_out_places_equal_refitting_without_the_row(rng):
         low, high = X[rest & ~side].mean(axis=0), X[rest & side].mean(axis=0)
         direction = np.linalg.solve(scatter(rest) + ridge, high - low)
         expected.append((row - low) @ direction / ((high - low) @ direction))
-    np.testing.assert_allclose(project(X[~side], X[side])[2], expected)
+    np.testing.assert_allclose(project(X[~side], X[side])[1], expected)
 
 
 def test_a_border_between_bells_has_the_worked_values(rng):
@@ -68,7 +68,7 @@ def test_two_halves_of_a_box_have_no_valley(rng):
 
 
 def test_spreading_fills_steps_but_not_true_gaps(rng):
-    column = np.sort(spread_ties(np.repeat([1.0, 2, 3, 101, 102, 103], 200)[:, None], rng)[:, 0])
+    column = np.sort(spread_ties(np.repeat([1.0, 2, 3, 101, 102, 103], 200)[:, None], rng)[0][:, 0])
     steps = np.sort(np.diff(column) / np.ptp(column))
     assert steps[-1] > 0.9
     assert 0 < steps[0] <= steps[-2] < 0.001

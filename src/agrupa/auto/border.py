@@ -10,6 +10,7 @@ from agrupa.kernels.jit import kernel
 _BINS = 20  # from one piece's median to the other's
 _WINDOWS = (3, 5, 7, 10, 14)
 _DEEP = 0.7  # a deep valley is below this share of the lower peak
+SURE = 3.0  # the z-score at which a valley counts
 
 
 class Border(NamedTuple):
@@ -19,11 +20,16 @@ class Border(NamedTuple):
     density: float  # rows at the border, as a share of those at the sparser centre
     tails: float  # the third moment of the sides that face away: 0.80 for bells, 0.65 for boxes
 
+    def has_deep_valley(self, strictness: float = 1.0) -> bool:
+        return self.deep_valley > SURE * strictness
+
 
 def measure_border(first: np.ndarray, second: np.ndarray) -> Border:
     """The evidence between two sets of rows."""
-    separation, fitted, held_out = project(first, second)
+    fitted, held_out = project(first, second)
     n = len(first)
+    scatter = n * held_out[:n].var() + len(second) * held_out[n:].var()
+    separation = max((held_out[n:].mean() - held_out[:n].mean()) / np.sqrt(scatter / len(held_out) + TINY), 0.1)
     low, high = np.median(held_out[:n]), np.median(held_out[n:])
     # Past the medians, half as far again: enough to hold both peaks.
     bins = np.floor(_BINS * (0.5 + (held_out - low) / max(high - low, TINY)))
@@ -37,8 +43,8 @@ def measure_border(first: np.ndarray, second: np.ndarray) -> Border:
     return Border(separation, _valley(counts, 1.0), _valley(counts, _DEEP), near[0] / near[1:].min(), tails)
 
 
-def project(first: np.ndarray, second: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-    """Fisher's direction, with the means at 0 and 1: the separation, and each row's place on it.
+def project(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's place on Fisher's direction, with the means at 0 and 1.
 
     The place comes twice. The second leaves the row out of the fit, since in many columns a direction
     that is fitted to the rows always shows a valley.
@@ -58,7 +64,7 @@ def project(first: np.ndarray, second: np.ndarray) -> tuple[float, np.ndarray, n
     moved = along - shift * leverage
     without = (1 + pull) * moved / np.maximum(1 - (1 + pull) * leverage, 0.05)
     squared_without = np.maximum(squared - shift * (along + moved) + moved * without, TINY)
-    return np.sqrt(squared * (len(side) + d)), side + along / squared, side + without / squared_without
+    return side + along / squared, side + without / squared_without
 
 
 @kernel

@@ -10,7 +10,10 @@ from agrupa.auto.graph import Graph
 from agrupa.auto.labels import renumbered
 from agrupa.kernels.jit import inlined, kernel
 
-_SCALES = (3, 8, 20)  # few neighbours see narrow gaps; many see through noise
+# Few neighbours see narrow gaps and many see through noise. A larger table has more places for a gap to open
+# by chance, most of all among few neighbours, so each scale's bar rises with this power of the row count.
+_SCALES = {3: 0.4, 8: 0.4, 20: 0.15}
+_BAR_AT_500_ROWS = 18
 _EVENEST = 0.15  # no branch counts as more even than this spread of log distances
 
 
@@ -72,8 +75,8 @@ def split_at_gaps(graph: Graph, smallest: int, strictness: float = 1.0) -> np.nd
     """A label for each row. Each scale may split the groups of the one before."""
     n, width = graph.neighbours.shape
     labels = np.zeros(n, np.intp)
-    bar = strictness * 1.5 * n**0.4  # a larger table has more places for a gap to open by chance
     for k in [k for k in _SCALES if k <= width]:
+        bar = strictness * _BAR_AT_500_ROWS * (n / 500) ** _SCALES[k]
         core = graph.log_distance[:, k - 1]
         levels = np.maximum(np.maximum(core[:, None], core[graph.neighbours]), graph.log_distance)
         inside = np.flatnonzero(labels[:, None] == labels[graph.neighbours])

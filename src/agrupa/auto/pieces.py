@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from agrupa.auto.border import measure_border
 from agrupa.auto.graph import links_between
-from agrupa.auto.labels import renumbered
+from agrupa.auto.labels import renumbered, rows_by_label
 from agrupa.auto.mixture import TINY, Moments, moments_of, refit
 from agrupa.kernels.jit import kernel
 from agrupa.kernels.kmeans import kmeans, kmeans_plus_plus
@@ -25,7 +26,19 @@ def find_pieces(X: np.ndarray, neighbours: np.ndarray, smallest: int, rng: np.ra
     for _ in range(_EM_TURNS):
         if pieces.max():
             pieces = merged(*refit(X, pieces, _EM_ROUNDS))
+    for rows in rows_by_label(pieces) if pieces.max() else ():
+        pieces[rows[_second_lobe(X[rows], smallest)]] = pieces.max() + 1
     return pieces
+
+
+def _second_lobe(X: np.ndarray, smallest: int) -> np.ndarray:
+    """EM can lay one piece across the ends of two groups, which it would bridge. Marks the rows of one end."""
+    centred = X - X.mean(axis=0)
+    for places in (centred @ np.linalg.eigh(centred.T @ centred)[1][:, -2:]).T:
+        halves = places[places > 0, None], places[places <= 0, None]
+        if min(map(len, halves)) >= smallest and measure_border(*halves).has_deep_valley():
+            return places > 0
+    return np.zeros(len(X), bool)
 
 
 @kernel

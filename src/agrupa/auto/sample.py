@@ -11,6 +11,7 @@ from agrupa.options import sample_index
 
 _MOST_ROWS, _ROWS_AT_ANY_WIDTH, _MOST_CELLS = 10_000, 2_000, 2_000_000
 _MOST_COLUMNS, _WIDE_AXES = 128, 64
+_FEW_LEVELS = 4
 
 
 class Sample(NamedTuple):
@@ -33,9 +34,13 @@ def draw_sample(X: np.ndarray, rng: np.random.Generator, n_jobs: int | None, als
     distinct, counts = distinct_rows(X[drawn if also is None else np.union1d(np.arange(len(X))[drawn], also)])
     twin = rng.permutation(np.repeat(np.arange(len(distinct)), without_copies(counts)))
     rows = distinct[twin]
-    points = columns = spread_ties(rows, rng)
+    columns, levels = spread_ties(rows, rng)
+    # Beside measurements, a few flags would slice every group along them. They still count for the segments.
+    measured = levels > _FEW_LEVELS
+    points = columns[:, measured] if 2 * measured.sum() >= len(measured) and measured.sum() > 1 else columns
     if columns.shape[1] > _MOST_COLUMNS:
         left, lengths, axes = randomized_svd(columns - columns.mean(axis=0), _WIDE_AXES, n_iter=2, random_state=0)
         points = left * (lengths / (lengths[0] or 1) * np.sqrt(len(rows)))
         columns = columns[:, np.argsort(-(lengths[:8] ** 2) @ axes[:8] ** 2)[:_MOST_COLUMNS]]
+    points = np.ascontiguousarray(points)
     return Sample(rows, twin, points, columns, neighbour_graph(points, n_jobs))

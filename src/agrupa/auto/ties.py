@@ -21,17 +21,25 @@ def without_copies(counts: np.ndarray) -> np.ndarray:
     return np.maximum(counts // copies, 1)
 
 
-def spread_ties(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Spread each column's tied values over the steps between them, centre, and bring to about the unit scale."""
+def spread_ties(X: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Spread each column's tied values over the steps between them, centre, and bring to about the unit scale.
+
+    Returns the columns that vary, and the number of distinct values that each had.
+    """
+    levels = np.empty(X.shape[1], np.intp)
     spread = np.array(X.T, np.float64, order="C")
-    for column in spread:
+    for position, column in enumerate(spread):
         values, which, counts = np.unique(column, return_inverse=True, return_counts=True)
+        levels[position] = len(values)
         if 1 < len(values) < 0.9 * len(column):
             low, high = _room(values, counts)
             column += (counts > 1)[which] * (low[which] + (high - low)[which] * rng.random(len(column)))
     spread -= np.median(spread, axis=1, keepdims=True)
-    spread = spread[np.ptp(spread, axis=1) > 0] if np.any(spread) else spread[:1]
-    return np.ascontiguousarray(spread.T / (np.median(np.abs(spread).max(axis=0)) or np.abs(spread).max() or 1))
+    varying = levels >= min(2, levels.max())
+    spread = spread[varying]
+    return np.ascontiguousarray(
+        spread.T / (np.median(np.abs(spread).max(axis=0)) or np.abs(spread).max() or 1)
+    ), levels[varying]
 
 
 def _room(values: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -5,14 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from agrupa.auto.border import Border, measure_border
+from agrupa.auto.border import SURE, Border, measure_border
 from agrupa.auto.graph import Graph, links_between
 from agrupa.auto.labels import renumbered, rows_by_label
 
 Pair = tuple[int, int]
 
 # Log odds that two pieces are separate groups, for the signs of ``Region.bell_signs``: benchmarks/fit_bell_weights.py.
-BELL_WEIGHTS = np.array([-6.3, 0.5, 0.42, -0.95, 5.82, 0.51, 2.01, -0.41, 2.22])
+BELL_WEIGHTS = np.array([-8.32, 0.83, 1.95, -0.35, 5.85, 0.39, 1.56, -0.55, 2.62])
 _BELL_BAR = -0.8  # below 0, because one missed border joins two whole groups
 
 
@@ -52,7 +52,7 @@ class Region:
 
     def has_valley(self, pair: Pair, strictness: float = 1.0) -> bool:
         """On one line, a waist or a bend looks like a valley. A true one is deep, and thins the rows as well."""
-        return self.border(pair).deep_valley > 3 * strictness and self.thinning(pair)[0] > 0.1
+        return self.border(pair).has_deep_valley(strictness) and self.thinning(pair)[0] > 0.1
 
     def thinning(self, pair: Pair) -> np.ndarray:
         """By how much the log density is lower along the border than in each piece, the sparser piece first."""
@@ -72,17 +72,19 @@ class Region:
     def _shared_signs(self) -> list[float]:
         _, _, deep_valley, density, tails = np.array([self.border(pair) for pair in self.spine]).T
         weights = np.sqrt(self.sizes[self.spine].min(axis=1))
-        usual = np.average([deep_valley, np.log(density), np.log(tails)], axis=1, weights=weights)
+        usual = np.average([deep_valley.clip(max=SURE), np.log(density), np.log(tails)], axis=1, weights=weights)
         return [1, np.log(self._axes.shape[1]), *usual]
 
     def bell_signs(self, pair: Pair) -> np.ndarray:
         """Signs that two pieces are overlapping bells and not slices of one shape.
 
         Valleys that are too faint one by one add up over a region of bells, and bells have tails.
+        Z-scores are capped, or with enough rows every bend would pass for a valley.
         """
         border, contact = self.border(pair), self.links[pair] / self.sizes[list(pair)].min()
         thinning = self.thinning(pair).clip(-1, 1).mean()
-        return np.array([*self._shared_signs, border.valley, np.log(border.separation), np.log(contact), thinning])
+        valley = min(border.valley, SURE + 0.5)
+        return np.array([*self._shared_signs, valley, np.log(border.separation), np.log(contact), thinning])
 
     def groups(self, strictness: float = 1.0) -> tuple[np.ndarray, int]:
         """Each piece's group, and how many groups the valleys alone would give."""
