@@ -20,7 +20,8 @@ class Sample(NamedTuple):
     rows: np.ndarray  # as given
     twin: np.ndarray  # a number that equal rows share
     points: np.ndarray  # ties spread, about the unit scale; a wide table's main axes
-    columns: np.ndarray  # the same, but a wide table's most telling columns
+    telling: np.ndarray  # the columns that vary; of a wide table, those that weigh most on its main axes
+    columns: np.ndarray  # those columns, ties spread
     graph: Graph
 
 
@@ -34,13 +35,12 @@ def draw_sample(X: np.ndarray, rng: np.random.Generator, n_jobs: int | None, als
     distinct, counts = distinct_rows(X[drawn if also is None else np.union1d(np.arange(len(X))[drawn], also)])
     twin = rng.permutation(np.repeat(np.arange(len(distinct)), without_copies(counts)))
     rows = distinct[twin]
-    columns, levels = spread_ties(rows, rng)
+    spread, levels = spread_ties(rows, rng)
+    kept, measured = np.flatnonzero(levels >= min(2, int(levels.max()))), np.flatnonzero(levels > _FEW_LEVELS)
     # Beside measurements, a few flags would slice every group along them. They still count for the segments.
-    measured = levels > _FEW_LEVELS
-    points = columns[:, measured] if 2 * measured.sum() >= len(measured) and measured.sum() > 1 else columns
-    if columns.shape[1] > _MOST_COLUMNS:
-        left, lengths, axes = randomized_svd(columns - columns.mean(axis=0), _WIDE_AXES, n_iter=2, random_state=0)
-        points = left * (lengths / (lengths[0] or 1) * np.sqrt(len(rows)))
-        columns = columns[:, np.argsort(-(lengths[:8] ** 2) @ axes[:8] ** 2)[:_MOST_COLUMNS]]
-    points = np.ascontiguousarray(points)
-    return Sample(rows, twin, points, columns, neighbour_graph(points, n_jobs))
+    points = spread.take(measured if 2 * len(measured) >= max(len(kept), 4) else kept, axis=1)
+    if len(kept) > _MOST_COLUMNS:
+        left, lengths, axes = randomized_svd(spread - spread.mean(axis=0), _WIDE_AXES, n_iter=2, random_state=0)
+        points = np.ascontiguousarray(left * (lengths / lengths[0] * np.sqrt(len(rows))))
+        kept = np.argsort(-(lengths[:8] ** 2) @ axes[:8] ** 2)[:_MOST_COLUMNS]
+    return Sample(rows, twin, points, kept, spread[:, kept], neighbour_graph(points, n_jobs))

@@ -32,9 +32,16 @@ def find_groups(sample: Sample, smallest: int, rng: np.random.Generator, n_jobs:
     rows = np.flatnonzero(found.labels == np.bincount(found.labels).argmax())
     if 2 * len(rows) <= len(found.labels):
         return found
-    segments = find_segments(sample.columns[rows], smallest, rng, n_jobs)
-    if segments is None or (found.labels.max() and _cuts_a_shape(sample, rows, segments)):
+    segments = find_segments(sample.columns[rows], sample.rows[np.ix_(rows, sample.telling)], smallest, rng, n_jobs)
+    if segments is None:
         return found
+    if _cuts_a_shape(sample, rows, segments):
+        if found.labels.max():
+            return found
+        # The rows are now known to be more than one plain cloud, so a narrower gap will do.
+        bolder = split_by_density(sample, smallest, rng, n_jobs, strictness=0.75)
+        if bolder.labels.max():
+            return bolder._replace(verdict="overlapping")
     # The spreading of ties served the test; the rows as given place the borders better.
     sums, sizes = label_sums(sample.rows[rows], segments, segments.max() + 1)
     segments = nearest(sample.rows[rows], sums / sizes[:, None], n_jobs)[0]

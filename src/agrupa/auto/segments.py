@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import ndtri
+from scipy.stats import rankdata
 from sklearn.metrics import silhouette_score
 
 from agrupa.kernels.chunks import map_tasks
@@ -20,8 +21,13 @@ _FIRST_DRAWS, _DRAWS = 4, 12
 _SILHOUETTE_ROWS = 500
 
 
-def find_segments(X: np.ndarray, smallest: int, rng: np.random.Generator, n_jobs: int | None) -> np.ndarray | None:
-    """A label for each row, or None where nothing tells the rows from one group. They are in random order."""
+def find_segments(
+    X: np.ndarray, tied: np.ndarray, smallest: int, rng: np.random.Generator, n_jobs: int | None
+) -> np.ndarray | None:
+    """A label for each row, or None where nothing tells the rows from one group.
+
+    The rows are in random order. ``tied`` is X before its ties were spread.
+    """
     most = min(_MOST_SEGMENTS, len(X) // max(_ROWS_PER_SEGMENT, 2 * smallest))
     if most < 2 or X.shape[1] < 2:
         return None
@@ -30,7 +36,7 @@ def find_segments(X: np.ndarray, smallest: int, rng: np.random.Generator, n_jobs
     X = (X / (np.abs(X).max() or 1)).astype(np.float32)
     sample = X[:_MOST_ROWS]
     centres, clarity = _sweep(sample, most, rng)
-    draws = _one_group_draws(sample, rng)
+    draws = _one_group_draws(sample, tied[:_MOST_ROWS], rng)
     chance: list[np.ndarray] = []
     # Most tables with no segments show it after a few draws.
     for count, bar in ((_FIRST_DRAWS, 1.5), (_DRAWS - _FIRST_DRAWS, 3.5)):
@@ -58,18 +64,23 @@ def _sweep(X: np.ndarray, most: int, rng: np.random.Generator) -> tuple[list[np.
     return found[1:], np.array(clarity)
 
 
-def _one_group_draws(X: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
-    def in_order_of(pattern: np.ndarray, values: np.ndarray) -> np.ndarray:
-        placed = np.empty(pattern.shape, values.dtype)
-        np.put_along_axis(placed, pattern.argsort(axis=0), values, axis=0)
-        return placed
-
-    scores = in_order_of(X, ndtri((np.arange(len(X)) + 0.5) / len(X))[:, None])
-    correlate, values = np.linalg.qr(scores, mode="r"), np.sort(X, axis=0)
+def _one_group_draws(X: np.ndarray, tied: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    n, order = len(X), tied.argsort(axis=0, kind="stable")
+    values, scores = np.take_along_axis(X, order, axis=0), ndtri((rankdata(tied, axis=0) - 0.5) / n)
+    scores -= scores.mean(axis=0)
+    # Ties weaken a correlation. Dividing by each column's covariance with its untied scores undoes that.
+    untied = ndtri((np.arange(n) + 0.5) / n)
+    scores *= np.linalg.norm(untied) / np.maximum(untied @ np.take_along_axis(scores, order, axis=0), 1e-9)
+    correlations = scores.T @ scores
+    np.fill_diagonal(correlations, 1)
+    variances, axes = np.linalg.eigh(correlations)
+    correlate = (axes * np.sqrt(variances.clip(0))).T[-n:]
     while True:
-        noise = rng.normal(size=(len(X), len(correlate)))
+        noise, draw = rng.normal(size=(n, len(correlate))), np.empty_like(X)
         # Exactly uncorrelated noise gives exactly the table's correlations, which makes the draws vary less.
-        yield in_order_of(np.linalg.qr(noise - noise.mean(axis=0))[0] @ correlate, values)
+        pattern = np.linalg.qr(noise - noise.mean(axis=0))[0] @ correlate
+        np.put_along_axis(draw, pattern.argsort(axis=0), values, axis=0)
+        yield draw
 
 
 def _silhouette(distances: np.ndarray, labels: np.ndarray) -> float:

@@ -24,7 +24,7 @@ def without_copies(counts: np.ndarray) -> np.ndarray:
 def spread_ties(X: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """Spread each column's tied values over the steps between them, centre, and bring to about the unit scale.
 
-    Returns the columns that vary, and the number of distinct values that each had.
+    Also returns the number of distinct values that each column had.
     """
     levels = np.empty(X.shape[1], np.intp)
     spread = np.array(X.T, np.float64, order="C")
@@ -35,11 +35,7 @@ def spread_ties(X: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np
             low, high = _room(values, counts)
             column += (counts > 1)[which] * (low[which] + (high - low)[which] * rng.random(len(column)))
     spread -= np.median(spread, axis=1, keepdims=True)
-    varying = levels >= min(2, levels.max())
-    spread = spread[varying]
-    return np.ascontiguousarray(
-        spread.T / (np.median(np.abs(spread).max(axis=0)) or np.abs(spread).max() or 1)
-    ), levels[varying]
+    return np.ascontiguousarray(spread.T / (np.median(np.abs(spread).max(axis=0)) or np.abs(spread).max() or 1)), levels
 
 
 def _room(values: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
