@@ -12,7 +12,7 @@ from agrupa.auto.labels import renumbered, rows_by_label
 Pair = tuple[int, int]
 
 # Log odds that two pieces are separate groups, for the signs of ``Region.bell_signs``: benchmarks/fit_bell_weights.py.
-BELL_WEIGHTS = np.array([-8.32, 0.83, 1.95, -0.35, 5.85, 0.39, 1.56, -0.55, 2.62])
+BELL_WEIGHTS = np.array([-8.14, 0.84, 1.88, -0.39, 5.75, 0.39, 1.49, -0.55, 2.56])
 _BELL_BAR = -0.8  # below 0, because one missed border joins two whole groups
 
 
