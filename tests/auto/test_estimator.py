@@ -169,3 +169,11 @@ def test_flags_that_go_with_a_measurement_do_not_slice_its_groups():
     X, truth = blobs([300, 200], 9 * np.eye(2, 4))
     flags = X[:, 2:] + np.random.default_rng(0).normal(0, 0.5, (500, 2)) > 0
     assert ari(truth, AutoCluster().fit_predict(np.c_[X, 2 * flags])) == 1
+
+
+def test_a_wide_table_of_equal_rows_is_one_group():
+    assert AutoCluster().fit(np.ones((50, 200))).verdict_ == "none"
+
+
+def test_the_tail_of_a_skewed_column_is_not_all_outliers():
+    assert AutoCluster().fit(np.random.default_rng(0).exponential(size=(20_000, 1))).outlier_.mean() < 0.04

@@ -25,29 +25,28 @@ def make_cells(X: np.ndarray, labels: np.ndarray, dimension: float) -> Cells:
     groups = rows_by_label(labels)
     counts = np.sqrt([len(rows) for rows in groups])
     counts = np.maximum(counts * min(1, _MOST_CELLS / counts.sum()), 1).astype(int)
-    centres, spreads = zip(*(_cut(X[rows], count) for rows, count in zip(groups, counts, strict=True)), strict=True)
-    cell_labels = np.repeat(np.arange(len(groups)), [len(part) for part in centres])
+    parts = [_cut(X[rows], count, max(dimension, 1)) for rows, count in zip(groups, counts, strict=True)]
+    cell_labels = np.repeat(np.arange(len(groups)), [len(centres) for centres, _ in parts])
+    scales = np.concatenate([scales for _, scales in parts], axis=1)
     # A group of equal rows has no spread of its own.
-    spread = np.concatenate(spreads, axis=1)
-    spread[spread == 0] = max(np.median(spread), 1e-3 * float(np.ptp(X, axis=0).max()) ** 2) or 1
-    # Distances vary less in more dimensions. The factors match confidence to the error rate on generated groups.
-    dimension = max(dimension, 1)
-    reach, softness = (1 + 4 / np.sqrt(dimension)) ** 2, 5 / dimension**1.3
-    return Cells(np.concatenate(centres), cell_labels, reach * spread[1], softness * spread[0])
+    scales[scales == 0] = max(np.median(scales), 1e-3 * float(np.ptp(X, axis=0).max()) ** 2) or 1
+    return Cells(np.concatenate([centres for centres, _ in parts]), cell_labels, *scales)
 
 
-def _cut(X: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The centres of a group's cells, and two mean squared distances for each: its own, and the group's usual."""
+def _cut(X: np.ndarray, count: int, dimension: float) -> tuple[np.ndarray, np.ndarray]:
+    """The centres of a group's cells, and their reach and softness."""
     centres, cell, _ = kmeans(X, X[:count], max_iter=3)
     # A cell of one or two rows would shelter outliers.
     sizes = np.bincount(cell, minlength=count)
     centres = centres[sizes >= min(3, int(sizes.max()))]
     cell, distance = nearest(X, centres)
     # Nor may one wild row widen a cell.
-    distance = np.minimum(distance, 4 * np.quantile(distance, 0.95))
-    spread = np.bincount(cell, distance, len(centres)) / np.maximum(np.bincount(cell, minlength=len(centres)), 1)
+    far = 4 * float(np.quantile(distance, 0.95, method="lower"))
+    spread = np.bincount(cell, distance.clip(max=far), len(centres)) / np.bincount(cell, None, len(centres)).clip(1)
     usual = np.median(spread[cell])
-    return centres, np.array([np.maximum(spread, usual), np.full(len(centres), usual)])
+    # Distances vary less in more dimensions. The factors match confidence to the error rate on generated groups.
+    reach = max(usual * (1 + 4 / np.sqrt(dimension)) ** 2, far)
+    return centres, np.array([np.full(len(centres), reach), np.maximum(spread, usual) * 5 / dimension**1.3])
 
 
 def faithful_prototypes(X: np.ndarray, labels: np.ndarray, cells: Cells) -> tuple[np.ndarray, np.ndarray]:

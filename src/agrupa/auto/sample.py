@@ -41,6 +41,6 @@ def draw_sample(X: np.ndarray, rng: np.random.Generator, n_jobs: int | None, als
     points = spread.take(measured if 2 * len(measured) >= max(len(kept), 4) else kept, axis=1)
     if len(kept) > _MOST_COLUMNS:
         left, lengths, axes = randomized_svd(spread - spread.mean(axis=0), _WIDE_AXES, n_iter=2, random_state=0)
-        points = np.ascontiguousarray(left * (lengths / lengths[0] * np.sqrt(len(rows))))
+        points = np.ascontiguousarray(left * (lengths / (lengths[0] or 1) * np.sqrt(len(rows))))
         kept = np.argsort(-(lengths[:8] ** 2) @ axes[:8] ** 2)[:_MOST_COLUMNS]
     return Sample(rows, twin, points, kept, spread[:, kept], neighbour_graph(points, n_jobs))
