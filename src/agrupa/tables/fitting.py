@@ -10,16 +10,20 @@ from agrupa.tables.categories import common_levels, place_levels
 from agrupa.tables.choices import Choices, match_choices
 from agrupa.tables.curves import fit_curve
 from agrupa.tables.gaps import choose_donors
+from agrupa.tables.numbers import currencies_in
 from agrupa.tables.opening import open_source
-from agrupa.tables.preparation import Feature, Preparation, encode_rows, figures_of
+from agrupa.tables.preparation import BLANK, Feature, Preparation, encode_rows, figures_of
 from agrupa.tables.read import Table, interpret
 from agrupa.tables.reading import Reading
-from agrupa.tables.roles import FEATURE_ROLES, YES_NO, guess_role, natural_order
+from agrupa.tables.roles import FEATURE_ROLES, guess_role
+from agrupa.tables.scales import TICKS, YES_NO, answers_among, order_of_answers
 from agrupa.tables.source import ReadOptions
-from agrupa.tables.words import SAMPLE_ROWS, is_numeric, key_of, levels_of, some_of, spread_rows
+from agrupa.tables.words import SAMPLE_ROWS, as_text, is_numeric, key_of, levels_of, some_of, spread_rows, tidy
 from agrupa.tables.write import earlier_results
 
 _SAMPLE_CELLS = 5_000_000
+_CURRENCY_CELLS = 2_000
+_YES_NO_LEVELS = {key: float(value) for key, value in YES_NO.items()}
 _REASONS = {"date": "date", "identifier": "identifier", "text": "free text", "constant": "constant"}
 
 
@@ -53,16 +57,21 @@ def prepare(data: Any, options: ReadOptions, **choice: Any) -> Prepared:
     columns, features = [], []
     for name, column in values.items():
         cells = source.cells[name]
-        role = choices.roles.get(name) or guess_role(name, column, sample[name], cells.dtype)
+        role = choices.roles.get(name) or guess_role(
+            _telling_name(name, values.columns), column, sample[name], cells.dtype
+        )
         if role == "identifier" and name not in choices.roles and choices.asks_for(name) and is_numeric(column):
             role = "number"
-        found = Column(name, role, int(column.isna().sum()), None)
+        found = Column(name, role, 0 if _is_ticked(role, column) else int(column.isna().sum()), None)
         reason = _reason_to_skip(found, len(column), choices, name in earlier)
+        if reason is None and role == "number" and not is_numeric(cells) and not choices.asks_for(name):
+            reason = _mixed_currencies(cells)
         if reason is None:
             feature = Feature(name, role, table.readings[name], choices.weights.get(name, 1.0))
             fitted = _fit_feature(feature, column, rows, cells.dtype, choices)
             if isinstance(fitted, Feature):
                 features.append(fitted)
+                table.notes += _answer_notes(fitted, sample[name])
             else:
                 reason = fitted
         columns.append(replace(found, reason=reason))
@@ -76,6 +85,29 @@ def prepare(data: Any, options: ReadOptions, **choice: Any) -> Prepared:
     dtype = np.dtype(np.float64 if choices.scale == "none" else np.float32)
     donors = choose_donors(encode_rows(features, sample, dtype)[0])
     return Prepared(table, columns, Preparation(features, donors, options.keep_totals))
+
+
+def _telling_name(name: str, names: pd.Index) -> str:
+    """A first column without a name, in a table with a header, is how pandas and R write their row index."""
+    return "index" if name == names[0] == "column_1" and len(names) > 1 and names[1] != "column_2" else name
+
+
+def _is_ticked(role: str, column: pd.Series) -> bool:
+    """Whether a column holds nothing but ticks, so that its empty cells say no."""
+    if role not in ("yes/no", "asymmetric") or is_numeric(column):
+        return False
+    keys = levels_of(column)[1]
+    return bool(keys) and TICKS.issuperset(keys)
+
+
+def _answer_notes(feature: Feature, sample: pd.Series) -> list[str]:
+    if feature.levels is None or feature.role == "category":
+        return []
+    if BLANK in feature.levels:
+        return [f"Empty cells in {feature.name} count as no, since the others are all ticks."]
+    _, keys, spellings = levels_of(sample)
+    off = [repr(spelling) for key, spelling in zip(keys, spellings, strict=True) if key not in feature.levels]
+    return [f"Answers off the scale of {feature.name} count as gaps: {some_of(off)} (--role)."] if off else []
 
 
 def _declared_readings(cells: pd.DataFrame, choices: Choices) -> dict[str, Reading]:
@@ -106,6 +138,12 @@ def _reason_to_skip(column: Column, n_rows: int, choices: Choices, earlier: bool
     return "mostly gaps" if 2 * column.gaps > n_rows and not asked else None
 
 
+def _mixed_currencies(cells: pd.Series) -> str | None:
+    """Amounts in dollars and in yen cannot be compared, and would be grouped by their currency."""
+    signs = currencies_in(tidy(as_text(cells.iloc[spread_rows(len(cells), _CURRENCY_CELLS)])))
+    return f"mixes {some_of(signs)}" if len(signs) > 1 else None
+
+
 def _fit_feature(feature: Feature, column: pd.Series, rows: np.ndarray, stored: Any, choices: Choices) -> Feature | str:
     """The feature with its curve or levels, or the reason why the column cannot be used."""
     name, role, worded = feature.name, feature.role, feature.reading.kind == "text"
@@ -121,21 +159,25 @@ def _fit_feature(feature: Feature, column: pd.Series, rows: np.ndarray, stored: 
         return replace(feature, levels={keys[code]: float(place) for place, code in enumerate(common)})
 
     codes, keys, spellings = levels_of(column)
+    if _is_ticked(role, column):
+        return replace(feature, levels={**_YES_NO_LEVELS, **dict.fromkeys(sorted(TICKS), 1.0), BLANK: 0.0})
     if role != "ordinal":
-        if set(keys) <= YES_NO.keys():
-            return replace(feature, levels={key: float(value) for key, value in YES_NO.items()})
+        if set(keys) <= YES_NO.keys() or {*map(YES_NO.get, answers_among(codes, keys))} == {0, 1}:
+            return replace(feature, levels=_YES_NO_LEVELS)
         if len(keys) > 2:
             raise ValueError(f"Column {name!r} cannot be {role}, as it has more than two values: {some_of(spellings)}.")
         rarest_last = np.argsort(-np.bincount(codes[codes >= 0]), kind="stable")
         return replace(feature, levels={keys[code]: float(place) for place, code in enumerate(rarest_last)})
 
     ordered = isinstance(stored, pd.CategoricalDtype) and stored.ordered
-    order = choices.orders.get(name) or ([*map(key_of, stored.categories)] if ordered else natural_order(keys))
+    given = choices.orders.get(name) or ([*map(key_of, stored.categories)] if ordered else None)
+    order = given or order_of_answers(codes, keys) or order_of_answers(*levels_of(column.iloc[rows])[:2])
     if order is None:
         raise ValueError(f"The order of the values of {name!r} is not known; give it as --role '{name}=ordinal:A<B<C'.")
-    if unplaced := [spelling for key, spelling in zip(keys, spellings, strict=True) if key not in order]:
+    unplaced = [spelling for key, spelling in zip(keys, spellings, strict=True) if key not in order]
+    if given and unplaced:
         raise ValueError(f"The order given for column {name!r} lacks {some_of(unplaced)}.")
-    ranks = np.array([*map(order.index, keys), np.nan])[codes]
+    ranks = np.array([*(order.index(key) if key in order else np.nan for key in keys), np.nan])[codes]
     places = fit_curve(ranks, choices.scale, rows, may_bend=False).apply(np.arange(len(order)))
     return replace(feature, levels={key: float(place) for key, place in zip(order, places, strict=True)})
 

@@ -4,8 +4,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+MAGNITUDES = {"k": 3, "K": 3, "M": 6, "B": 9, "bn": 9}
+_SIGNS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "BRL": "R$", "INR": "₹", "PLN": "zł", "CZK": "Kč"}
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|BRL|CHF|JPY|CNY|INR|CAD|AUD|MXN|SEK|NOK|DKK|PLN|CZK|kr\.?|zł|Kč)"
 _ORNAMENT = rf"^([-+(]?) *{_CURRENCY} *| *(?:{_CURRENCY}|%)([-)]?)$"
+_QUALIFIED = r"^[<>≤≥]=? *(-?[\d.,]+%?)$|^(\d[\d.,]*)(?: ?\+| or (?:more|less|over)| ?[=(] ?\pL\D+| - \pL\D+)$"
 _EXPONENT = r"(?:[eE][-+]?\d+)?"
 _GROUP_MARKS = " '\N{RIGHT SINGLE QUOTATION MARK}"
 _OTHER = {".": ",", ",": "."}
@@ -48,6 +51,7 @@ def parse_numbers(text: pa.ChunkedArray, decimal: str) -> np.ndarray:
 def _parse_ornate(text: pa.ChunkedArray, decimal: str) -> np.ndarray:
     text = pc.utf8_normalize(text, "NFKC")  # full-width digits, no-break spaces
     text = pc.replace_substring_regex(text, "[\N{MINUS SIGN}\N{EN DASH}]", "-")
+    text = pc.replace_substring_regex(text, rf"^{_CURRENCY} *-$|^- *{_CURRENCY}$", "0")  # an accountant's zero
     text = pc.replace_substring_regex(text, _ORNAMENT, r"\1\2")
     number = _unsigned(decimal)
     valid = matches(text, rf"^(?:[-+]? ?{number}|{number}-|\({number}\))$")
@@ -55,6 +59,28 @@ def _parse_ornate(text: pa.ChunkedArray, decimal: str) -> np.ndarray:
     digits = pc.replace_substring_regex(text, rf"^[-+(]|[-)]$|[{_OTHER[decimal]}{_GROUP_MARKS}]", "")
     digits = pc.if_else(valid, pc.replace_substring(digits, ",", "."), None)
     return sign * pc.cast(digits, pa.float64()).to_numpy(False)
+
+
+def without_qualifiers(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The bare figures of bounds and of the named ends of a scale: "<0.5", "10+" and "10 - Very likely"."""
+    return pc.replace_substring_regex(text, _QUALIFIED, r"\1\2")
+
+
+def with_exponents(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """350K and $1.2M as 350e3 and $1.2e6."""
+    if matches(text, rf"\d(?:{'|'.join(MAGNITUDES)})$").any():
+        for suffix, exponent in MAGNITUDES.items():
+            text = pc.replace_substring_regex(text, rf"(\d){suffix}$", rf"\1e{exponent}")
+    return text
+
+
+def currencies_in(text: pa.ChunkedArray) -> list[str]:
+    amounts = text.filter(matches(text, _CURRENCY))
+    if not len(amounts):
+        return []
+    amounts = amounts.filter(is_number(with_exponents(amounts)))
+    signs = pc.struct_field(pc.extract_regex(amounts, f"(?P<sign>{_CURRENCY})").drop_null(), "sign").unique()
+    return sorted({_SIGNS.get(sign, sign).rstrip(".") for sign in signs.to_pylist()})
 
 
 def is_number(text: pa.ChunkedArray) -> np.ndarray:

@@ -89,6 +89,8 @@ def _frame_of(data: Any) -> pd.DataFrame:
         data = _frame_of_array(data)
     if any(dtype.kind == "c" for dtype in data.dtypes):
         raise ValueError("Complex data not supported: put the real and imaginary parts in columns of their own.")
+    if any(isinstance(dtype, pd.SparseDtype) for dtype in data.dtypes):
+        data = data.apply(lambda column: column.sparse.to_dense() if hasattr(column, "sparse") else column)
     names = (" ".join(map(str, name)) if isinstance(name, tuple) else name for name in data.columns)
     return data.set_axis(column_names(names), axis=1)
 

@@ -15,6 +15,7 @@ from agrupa.tables.reading import Reading
 from agrupa.tables.source import ReadOptions
 from agrupa.tables.words import is_numeric, levels_of, some_of
 
+BLANK = ""  # the level of an empty cell, in a column of ticks
 _BLOCK_CELLS = 1 << 20
 
 
@@ -34,7 +35,7 @@ class Feature:
         if self.levels is None:
             return self.curve.apply(figures_of(column))
         codes, keys, _ = levels_of(column)
-        return np.array([*(self.levels.get(key, np.nan) for key in keys), np.nan])[codes]
+        return np.array([*(self.levels.get(key, np.nan) for key in keys), self.levels.get(BLANK, np.nan)])[codes]
 
 
 def figures_of(column: pd.Series) -> np.ndarray:
@@ -93,4 +94,5 @@ class Preparation:
         options = replace(options, keep_totals=options.keep_totals or self.keep_totals)
         table = interpret(source, options, known, settled=known)
         table.refuse_doubtful_dates(known)
+        table.refuse_unreadable(known)
         return table, *replace(self, features=features).matrix(table)

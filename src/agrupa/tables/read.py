@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from agrupa.tables.codes import find_codes
@@ -14,7 +15,7 @@ from agrupa.tables.opening import open_source
 from agrupa.tables.reading import Reading, decide_readings
 from agrupa.tables.source import ReadOptions, Source
 from agrupa.tables.totals import find_totals
-from agrupa.tables.words import as_text, count_of, show_number, some_of, tidy
+from agrupa.tables.words import as_text, count_of, shortened, show_number, some_of, tidy
 
 
 @dataclass
@@ -39,6 +40,17 @@ class Table:
                 raise ValueError(
                     f"In column {name!r}, {reading.doubt} could have the day or the month first, and no other date "
                     "tells which; say so with --dates dmy or --dates mdy."
+                )
+
+    def refuse_unreadable(self, names: Iterable[str]) -> None:
+        """A few stray words are gaps, but a column of nothing else holds something other than was expected."""
+        for name in names:
+            reading, values = self.readings[name], self.values[name]
+            rows, text = _unread(self.source.cells[name], values, reading)
+            if len(rows) >= 5 and not values.count():
+                raise ValueError(
+                    f"Column {name!r} of {self.source.name} should hold {reading.kind}s, "
+                    f"but has only cells such as {shortened(text[0].as_py())!r}."
                 )
 
     def frame(self) -> pd.DataFrame:
@@ -100,18 +112,23 @@ def interpret(
     return Table(source, values, readings, totals, notes)
 
 
-def _stray_note(cells: pd.Series, values: pd.Series, reading: Reading) -> list[tuple[np.ndarray, str]]:
-    """The rows whose cells hold something that could not be read, with a sentence on them."""
+def _unread(cells: pd.Series, values: pd.Series, reading: Reading) -> tuple[np.ndarray, pa.ChunkedArray]:
+    """The rows whose cells hold something that could not be read, and those cells."""
     if reading.kind == "text" or cells.dtype.kind in "biufMm" or not values.hasnans:
-        return []
+        return np.zeros(0, int), pa.chunked_array([], pa.large_string())
     gaps = np.flatnonzero(values.isna())
     text = tidy(as_text(cells.iloc[gaps]), reading.missing)
     unread = pc.is_valid(text).to_numpy(False)
     if reading.codes:
         unread &= replace(reading, codes=()).values(cells.iloc[gaps]).isna().to_numpy()
-    if not unread.any():
+    return gaps[unread], text.filter(unread)
+
+
+def _stray_note(cells: pd.Series, values: pd.Series, reading: Reading) -> list[tuple[np.ndarray, str]]:
+    rows, text = _unread(cells, values, reading)
+    if not len(rows):
         return []
-    rows, first = gaps[unread], text.filter(unread)[0].as_py()[:40]
+    first = text[0].as_py()[:40]
     more = f", as {'is' if len(rows) == 2 else 'are'} {count_of(len(rows) - 1, 'other cell')}" if len(rows) > 1 else ""
     return [(rows, f"In row {rows[0] + 1} of {cells.name}, {first!r} is no {reading.kind} and is read as a gap{more}.")]
 

@@ -10,11 +10,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from agrupa.tables.dates import names_a_date, order_evidence, parse_dates, parse_times
-from agrupa.tables.numbers import cast_numbers, decimal_evidence, is_number, matches, parse_numbers
+from agrupa.tables.numbers import (
+    MAGNITUDES,
+    cast_numbers,
+    decimal_evidence,
+    is_number,
+    matches,
+    parse_numbers,
+    with_exponents,
+    without_qualifiers,
+)
 from agrupa.tables.source import ReadOptions
 from agrupa.tables.words import as_text, is_numeric, name_words, spread_rows, tidy
 
 _SAMPLE_CELLS = 2_000
+_REGIONS = "^(?:EU|EMEA|APAC|APJ|LATAM|ROW)$"
 
 
 @dataclass(frozen=True)
@@ -26,6 +36,7 @@ class Reading:
     unit: str | None = None  # typed after every number, as in "12 kg"
     codes: tuple[float, ...] = ()
     missing: tuple[str, ...] = ()
+    regions: bool = False  # of the world, where NA is North America and no gap
 
     def values(self, cells: pd.Series) -> pd.Series:
         """Floats, datetimes, times since midnight or text, with a gap for each cell that is not one."""
@@ -37,6 +48,8 @@ class Reading:
             values = cells.to_numpy("timedelta64[us]", na_value=np.timedelta64("NaT", "us"))
         else:
             text = tidy(as_text(cells), self.missing)
+            if self.regions:
+                text = pc.if_else(matches(as_text(cells), r"^\s*NA\s*$"), "NA", text)
             if self.kind == "text":
                 values = pd.array(pc.utf8_normalize(text, "NFC"), "str")
             else:
@@ -50,7 +63,7 @@ class Reading:
         else:
             text = _without_unit(as_text(cells), self.unit)
             quick = None if self.decimal == "," else cast_numbers(text)
-            values = parse_numbers(tidy(text, self.missing), self.decimal or ".") if quick is None else quick
+            values = parse_numbers(_bare(tidy(text, self.missing)), self.decimal or ".") if quick is None else quick
             if cells.dtype == object:
                 stored = _stored_numbers(cells)
                 values = np.where(stored, cells.where(stored).to_numpy(np.float64, na_value=np.nan), values)
@@ -103,11 +116,13 @@ def _first_reading(cells: pd.Series, rows: np.ndarray, options: ReadOptions, kno
     if len(sample) < 100 < len(cells) - len(rows):  # a sparse column
         sample = tidy(as_text(cells), missing).drop_null()[:_SAMPLE_CELLS]
     unit = known.unit if known and known.unit else _unit_of(sample)
+    if known and not known.unit and unit in MAGNITUDES:
+        unit = None
     kind = known.kind if known else "number" if unit else _kind_of(sample)
     if kind == "number":
         if cells.dtype == object:
             sample = tidy(as_text(cells.iloc[rows][~_stored_numbers(cells.iloc[rows])]), missing).drop_null()
-        decimal, likely = decimal_evidence(_without_unit(sample, unit))
+        decimal, likely = decimal_evidence(_bare(_without_unit(sample, unit)))
         doubt = sample.filter(matches(sample, r"\d[.,]\d"))[0].as_py() if likely else None
         return Reading(kind, decimal=decimal or likely, doubt=doubt, unit=unit, missing=missing)
     if kind == "date":
@@ -115,7 +130,8 @@ def _first_reading(cells: pd.Series, rows: np.ndarray, options: ReadOptions, kno
         if doubt and len(rows) < len(cells):
             order, doubt = order_evidence(tidy(as_text(cells), missing))
         return Reading(kind, order=order, doubt=doubt, missing=missing)
-    return Reading(kind, missing=missing)
+    regions = (known and known.regions) or 5 * matches(sample, _REGIONS).sum() > len(sample)
+    return Reading(kind, missing=missing, regions=bool(regions) and kind == "text" and "NA" not in missing)
 
 
 def _has_plain_decimals(sample: pa.ChunkedArray) -> bool:
@@ -131,7 +147,15 @@ def _unit_of(sample: pa.ChunkedArray) -> str | None:
     """The unit that nearly all cells share. Cells in any other are then strays, so kg and g are never mixed up."""
     parts = pc.extract_regex(sample, r"^-?\d[\d.,]* ?(?P<unit>[\pL°][\pL²³/]{0,7})$").drop_null()
     units = Counter(pc.struct_field(parts, "unit").to_pylist()).most_common(1)
-    return units[0][0] if units and units[0][1] >= 0.9 * len(sample) else None
+    if not units:
+        return None
+    # Beside 950 or 1.2M, the K of 350K is a thousand and not kelvin.
+    scaled = units[0][0] in MAGNITUDES and is_number(with_exponents(sample)).sum() > units[0][1]
+    return units[0][0] if units[0][1] >= 0.9 * len(sample) and not scaled else None
+
+
+def _bare(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    return with_exponents(without_qualifiers(text))
 
 
 def _without_unit(text: pa.ChunkedArray, unit: str | None) -> pa.ChunkedArray:
@@ -144,10 +168,14 @@ def _kind_of(sample: pa.ChunkedArray) -> str:
         strays = len(fits) - fits.sum()
         if not fits.any() or (strays <= max(2, 0.05 * len(fits)) and strays < fits.sum()):
             return bool(fits.any())
-        words, figures = len(sample.filter(~fits).unique()), len(sample.filter(fits).unique())
-        return figures >= 10 and (words <= 3 or strays <= 0.15 * len(fits))
+        words, values = len(sample.filter(~fits).unique()), len(sample.filter(fits).unique())
+        return values >= 10 and (words <= 3 or strays <= 0.15 * len(fits))
 
-    if mostly(is_number(sample)):
+    figures = is_number(with_exponents(sample))
+    # Among few figures, bounds such as "3+" mark bands, which are better ranked.
+    if not figures.all() and len(sample.filter(figures).unique()) >= 8:
+        figures = is_number(_bare(sample))
+    if mostly(figures):
         # 0001 is a code, and a float cannot hold sixteen digits.
         coded = matches(sample, r"^(0\d\d+|\d{16,})$").sum() > 0.01 * len(sample)
         return "text" if coded and mostly(matches(sample, r"^\d+$")) else "number"

@@ -1,40 +1,30 @@
 """What each column is for, judged from its name and from rows spread over the whole table."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
+from agrupa.tables.scales import TICKS, YES_NO, answers_among, order_of_answers
 from agrupa.tables.words import is_numeric, key_of, levels_of, name_words
 
 FEATURE_ROLES = ("number", "category", "ordinal", "yes/no", "asymmetric")
 ROLES = (*FEATURE_ROLES, "date", "identifier", "text", "constant")
 
-YES_NO = {
-    **dict.fromkeys(("0", "no", "n", "false", "f", "off", "não", "nao", "falso", "nein", "falsch", "non", "faux"), 0),
-    **dict.fromkeys(("1", "yes", "y", "true", "t", "on", "sim", "s", "sí", "si", "ja", "j", "wahr", "oui", "vrai"), 1),
-    **dict.fromkeys(("verdadeiro", "verdadero"), 1),
-}
-_SCALES = (
-    "none|very low|low|medium|moderate|normal|high|very high",
-    "xxs|xs|s|m|l|xl|xxl|xxxl",
-    "tiny|small|medium|large|big|extra large",
-    "strongly disagree|disagree|somewhat disagree|neutral|neither agree nor disagree|"
-    "somewhat agree|agree|strongly agree",
-    "very dissatisfied|dissatisfied|neutral|satisfied|very satisfied",
-    "never|rarely|seldom|occasionally|sometimes|often|usually|very often|always",
-    "very poor|very bad|poor|bad|fair|average|good|very good|excellent",
-    "none|mild|moderate|severe",
-    "bronze|silver|gold|platinum|diamond",
-)
-_BAND = re.compile(r"(<|under |less than )?[>=$€£ ]*(\d+)(?: ?(?:-|\N{EN DASH}|to) ?\D?\d+)?\D*")
+_MOST_ANSWERS = 40
 _ID_WORDS = frozenset(("id", "uuid", "guid", "identifier", "cpf", "cnpj", "ssn", "isbn", "sku", "rowid", "rownames"))
 _SERIAL_WORDS = frozenset(("#", "no", "nr", "nº", "num", "number", "nummer", "número", "numero", "key", "ref"))
-_SERIAL_NAMES = frozenset(("index", "row", "obs", "case", "record", "serial", "unnamed 0"))
+_SERIAL_NAMES = frozenset(("index", "row", "obs", "case", "record", "serial", "unnamed 0", "level 0", "index level 0"))
+_NUMBERED_THINGS = frozenset(
+    ("customer", "cust", "client", "user", "member", "account", "employee", "emp", "student", "patient", "subject",
+     "participant", "respondent", "store", "shop", "branch", "order", "invoice", "ticket", "transaction", "product",
+     "item", "article", "supplier", "vendor", "sample", "batch", "session", "cliente", "kunde")
+)  # fmt: skip
+_PHONE_WORDS = frozenset(("phone", "telephone", "tel", "mobile", "fax", "telefone", "telefon", "teléfono", "téléphone"))
+_LONG_CODE_WORDS = frozenset(("code", "zip", "zipcode", "postcode", "postalcode", "postal", "pincode", "cep", "plz"))
 _CODE_WORDS = frozenset(
-    ("code", "código", "codigo", "zip", "zipcode", "postcode", "cep", "plz", "type", "tipo", "category", "class",
-     "group", "segment", "channel", "region", "district", "state", "country", "department", "sex", "gender", "status")
+    ("código", "codigo", "type", "tipo", "category", "class", "group", "segment", "channel", "region", "district",
+     "state", "country", "department", "sex", "gender", "status")
 )  # fmt: skip
 _TEXT_WORDS = frozenset(("comment", "comments", "note", "notes", "remark", "remarks", "description"))
 
@@ -47,40 +37,45 @@ def guess_role(name: str, column: pd.Series, sample: pd.Series, stored: object) 
     if isinstance(stored, pd.CategoricalDtype) and (stored.ordered or is_numeric(sample)) and sample.nunique() > 1:
         return "ordinal" if stored.ordered else "category"
     if is_numeric(sample):
+        if getattr(stored, "kind", "") in ("i", "u") and sample.abs().median() >= 1e15:
+            return "identifier"  # sixteen digits make a code, as they do in text
         distinct = np.unique(sample.to_numpy())
         return "constant" if len(distinct) < 2 else _role_of_numbers(name_words(name), sample.to_numpy(), distinct)
     if sample.dtype.kind in "Mm":
         return "constant" if sample.nunique() < 2 else "date"
     codes, keys, _ = levels_of(sample)
+    if keys and TICKS.issuperset(keys) and column.hasnans:
+        return "yes/no"
     return "constant" if len(keys) < 2 else _role_of_text(name_words(name), codes, keys)
 
 
-def natural_order(keys: Sequence[str]) -> list[str] | None:
-    """The values from low to high, if they are the words of a usual scale, or bands such as 18-24 and 65+."""
-    for scale in _SCALES:
-        words = scale.split("|")
-        if set(keys) <= set(words):
-            return sorted(keys, key=words.index)
-    bands = [_BAND.fullmatch(key) for key in keys]
-    starts = {key: (int(band[2]), not band[1]) for key, band in zip(keys, bands, strict=True) if band}
-    ranged = any(re.search(r"\d ?(\+|(-|\N{EN DASH}|to) ?\D?\d)", key) for key in keys)
-    if ranged and len(set(starts.values())) == len(keys):
-        return sorted(keys, key=starts.__getitem__)
-    return None
-
-
 def _named_id(words: list[str]) -> bool:
-    return bool(words) and (words[0] in _ID_WORDS or words[-1] in _ID_WORDS)
+    joined = any(word.endswith("id") and word[:-2] in _NUMBERED_THINGS for word in words[-1:])
+    return joined or not _ID_WORDS.isdisjoint(words[:1] + words[-1:])
+
+
+def _is_label(words: list[str], distinct: np.ndarray) -> bool:
+    """Whether the name says that whole numbers stand for things, however often they repeat, and they look the part."""
+    if not _PHONE_WORDS.isdisjoint(words):
+        return bool(distinct[0] >= 1e6)
+    thing = bool(words) and words[0] in _NUMBERED_THINGS
+    if thing and len(words) == 2 and words[1] in _SERIAL_WORDS:
+        return bool(distinct[0] >= 1)
+    return thing and len(words) == 1 and distinct[0] >= 100 and _of_one_length(distinct)
+
+
+def _of_one_length(distinct: np.ndarray) -> bool:
+    return bool(distinct[-1] < 10 ** len(f"{distinct[0]:.0f}"))
 
 
 def _role_of_numbers(words: list[str], sample: np.ndarray, distinct: np.ndarray) -> str:
     if (distinct % 1 != 0).any():
         return "number"
-    if _named_id(words) or _is_serial(words, sample, distinct):
+    if _named_id(words) or _is_label(words, distinct) or _is_serial(words, sample, distinct):
         return "identifier"
     if distinct.tolist() == [0, 1]:
         return "yes/no"
-    if words and words[-1] in _CODE_WORDS and (len(distinct) <= 12 or words[-1] in ("code", "zip", "zipcode", "cep")):
+    if not _LONG_CODE_WORDS.isdisjoint(words[-1:]) or (not _CODE_WORDS.isdisjoint(words[-1:]) and len(distinct) <= 12):
         return "category"
     ranks = distinct[0] == 1 and distinct[-1] <= 7 and len(sample) >= 3 * len(distinct)
     return "ordinal" if ranks else "number"
@@ -97,8 +92,8 @@ def _is_serial(words: list[str], sample: np.ndarray, distinct: np.ndarray) -> bo
     if expected_repeats > 12 and rows - len(distinct) < 0.05 * min(expected_repeats, rows):
         return True
     unique = len(distinct) > 0.95 * rows
-    if unique and rows >= 20 and distinct[0] >= 1e8 and distinct[-1] < 10 ** len(f"{distinct[0]:.0f}"):
-        return True  # telephone and account numbers: long, and all of one length
+    if len(distinct) >= 20 and distinct[0] >= 1e8 and np.mean(distinct % 1000 == 0) < 0.5 and _of_one_length(distinct):
+        return True  # telephone and account numbers: long, not round, and all of one length
     named = " ".join(words) in _SERIAL_NAMES or bool(_SERIAL_WORDS.intersection(words[-1:]))
     return named and (unique or (len(distinct) > 0.3 * rows and len(distinct) > 0.8 * span))
 
@@ -106,10 +101,11 @@ def _is_serial(words: list[str], sample: np.ndarray, distinct: np.ndarray) -> bo
 def _role_of_text(words: list[str], codes: np.ndarray, keys: list[str]) -> str:
     if _named_id(words):
         return "identifier"
-    if set(keys) <= YES_NO.keys() and len({YES_NO[key] for key in keys}) == 2:
-        return "yes/no"
-    if 2 < len(keys) <= 20 and natural_order(keys):
-        return "ordinal"
+    if len(keys) <= _MOST_ANSWERS:
+        if {YES_NO.get(key) for key in answers_among(codes, keys)} == {0, 1} or {*map(YES_NO.get, keys)} == {0, 1}:
+            return "yes/no"
+        if len(order_of_answers(codes, keys) or ()) > 2:
+            return "ordinal"
     length = np.median([key.count(" ") + 1 for key in keys])
     unrepeated = len(keys) > 0.5 * len(codes) and (len(keys) > 10 or len(keys) == len(codes))
     if _TEXT_WORDS.intersection(words) or (length >= 6 and (unrepeated or len(keys) > 10)):

@@ -18,7 +18,9 @@ from agrupa.tables.layout import HEAD_ROWS, Layout, column_names, find_layout
 from agrupa.tables.limits import MAX_CELL_BYTES, MAX_COLUMNS, check_limit
 from agrupa.tables.source import Dialect, ReadOptions, Source
 
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949")
+_CODE_PAGES = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "gb18030", "cp949")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", *_CODE_PAGES)
+_MARKUP = {"JSON": r'\s*(\[\s*)?\{\s*"[^"]*"\s*:', "HTML or XML": r"(?i)\s*<(!doctype|\?xml|html|table)\b"}
 _BLOCK = 1 << 16
 _HEAD_CHARACTERS = 4_000_000
 
@@ -36,10 +38,11 @@ def read_text(data: bytes, options: ReadOptions) -> Source:
 
 
 def _encoding_of(data: bytes) -> str:
-    # Encodings differ only outside ASCII, so the detector gets the first cells that go there, undiluted.
+    # Encodings differ only outside ASCII, so the detector gets the first cells that go there. Each is given once,
+    # as a word that repeats sways it more than its letters warrant.
     start = next((at for at in range(0, len(data), _BLOCK) if not data[at : at + _BLOCK].isascii()), 0)
     cells = re.split(rb'[,;\t\r\n"]', data[start : start + 3 * _BLOCK])
-    telling = b" ".join(cell for cell in cells if not cell.isascii()) or data[:_BLOCK]
+    telling = b" ".join(cell for cell in dict.fromkeys(cells) if not cell.isascii()) or data[:_BLOCK]
     found = chardet.detect(telling, include_encodings=_ENCODINGS, compat_names=False)
     if found["encoding"] is None:
         raise ValueError("This is not a table: it is neither text, a workbook nor Parquet.")
@@ -48,6 +51,9 @@ def _encoding_of(data: bytes) -> str:
 
 def _read(data: bytes, encoding: str, options: ReadOptions) -> Source:
     lines = _first_lines(data, encoding, HEAD_ROWS + (options.header or 0))
+    for kind, opening in _MARKUP.items():
+        if re.match(opening, "".join(lines[:5])):
+            raise ValueError(f"This is {kind}, which is not read; save the table as CSV, xlsx or Parquet.")
     declared = re.fullmatch(r'"?sep=(.)"?\W*', lines[0], re.IGNORECASE)
     if declared:
         lines[0] = "\n"
