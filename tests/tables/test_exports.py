@@ -31,6 +31,9 @@ def places(preparer, values):
         (rng.integers(1, 3, N), [9] * 9, {9}),
         (rng.integers(20, 60, N), [-9, -8, -7] * 9, {-9, -8, -7}),
         (rng.integers(1, 6, N), [-1] * 9, {-1}),
+        (rng.integers(1, 6, N), [-1, 99] * 9, {-1, 99}),
+        (rng.integers(1950, 2004, N), [1900] * 9, {1900}),
+        (rng.integers(1900, 2004, N), [1900] * 9, set()),
         (rng.integers(1, 10, N), [], set()),
         (rng.integers(0, 100, N), [], set()),
         (rng.integers(-9, 20, N), [], set()),
@@ -83,6 +86,11 @@ def test_empty_cells_among_ticks_say_no(tmp_path):
         ("Phone 1", rng.choice(rng.integers(10**6, 10**10, 90), N), "identifier"),
         ("a", rng.choice(rng.integers(10**9, 10**10, 40), N), "identifier"),
         ("a", rng.choice([2**60, 2**61 + 1, 2**62 + 5], N), "identifier"),
+        ("store", rng.integers(1, 46, N), "identifier"),
+        ("dept", rng.choice([10, 20, 900], N), "category"),
+        ("a", rng.choice([202211, 202212, 202301, 202302], N), "date"),
+        ("a", rng.choice([20221130, 20221201, 20230115, 20230228], N), "date"),
+        ("a", rng.choice([195_000, 200_000, 202_500, 205_000], N), "number"),
         ("postcode", rng.integers(10_000, 99_999, N), "category"),
         ("a", rng.choice(["1 - Sales", "2 - Legal", "3 - Support"], N), "category"),
         ("a", rng.choice(["red", "green", "unknown"], N), "category"),
@@ -120,6 +128,15 @@ def test_bounds_and_short_forms_are_numbers(cells, values):
 def test_k_is_a_unit_only_if_every_cell_has_it():
     assert read_table({"a": ["300K"] * 20})["a"][0] == 300
     assert read_table({"a": ["300K"] * 20 + ["1M"]})["a"][0] == 300_000
+
+
+def test_a_share_among_percentages_is_a_percentage():
+    assert read_table({"a": ["45%", "0.25", "60%"]})["a"].tolist() == [45, 25, 60]
+    assert read_table({"a": ["0.4%", "0.25", "0.6%"]})["a"].tolist() == [0.4, 0.25, 0.6]
+    preparer = fitted("q", [f"{x}%" for x in rng.integers(5, 95, N)])
+    expected = places(preparer, ["25%", "50%"])
+    assert (places(preparer, [0.25, 0.5]) == expected).all()
+    assert (places(preparer, [25, 50]) == expected).all()
 
 
 def test_mixed_currencies_are_not_compared():

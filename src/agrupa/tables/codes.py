@@ -11,6 +11,7 @@ _ROUND_NEGATIVE = re.compile(r"-\d0*")
 # Surveys tell "refused" from "don't know" by the numbers next to the nines: 97, 98, 99; 77, 88, 99; -7, -8, -9.
 _FAMILY = re.compile(r"-?(9+[5-9]|([5-9])\2+)|[7-9]|-\d")
 _LARGEST_FAMILY = 5
+_FIRST_YEAR = 1900
 
 
 def find_codes(values: np.ndarray) -> tuple[float, ...]:
@@ -22,10 +23,20 @@ def find_codes(values: np.ndarray) -> tuple[float, ...]:
         found = _family(values, side) if side * extreme > 0 and re.fullmatch(r"-?9+|-1", spelling) else []
         if not found and (nines or _ROUND_NEGATIVE.fullmatch(spelling)) and _stands_apart(extreme, values, nines):
             found = [float(extreme)]
+        if extreme == _FIRST_YEAR and _is_default_year(values):
+            found = [float(extreme)]
         if found:
             codes += found
             values = values[~np.isin(values, found)]
-    return tuple(codes)
+    # One code can hide another, as 999 does 99.
+    return (*codes, *find_codes(values)) if codes else ()
+
+
+def _is_default_year(values: np.ndarray) -> bool:
+    """Databases and spreadsheets store an unknown date as the first of their calendar."""
+    others = np.unique(values[values > _FIRST_YEAR])
+    years = len(others) >= 10 and others[-1] <= 2100 and (others % 1 == 0).all()
+    return bool(years and others[0] - _FIRST_YEAR > max(15, np.diff(others).max()))
 
 
 def _family(values: np.ndarray, side: int) -> list[float]:

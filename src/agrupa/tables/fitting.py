@@ -1,5 +1,6 @@
 """Decide which columns to use and how, and fit the preparation."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -71,7 +72,6 @@ def prepare(data: Any, options: ReadOptions, **choice: Any) -> Prepared:
             fitted = _fit_feature(feature, column, rows, cells.dtype, choices)
             if isinstance(fitted, Feature):
                 features.append(fitted)
-                table.notes += _answer_notes(fitted, sample[name])
             else:
                 reason = fitted
         columns.append(replace(found, reason=reason))
@@ -80,6 +80,7 @@ def prepare(data: Any, options: ReadOptions, **choice: Any) -> Prepared:
         raise ValueError(f"There is no column to cluster on in {source.name}: {reasons}.")
     table.refuse_doubtful_dates(feature.name for feature in features)
 
+    table.notes += _answer_notes(features, sample)
     features = _place_categories(features, sample)
     # Standardised values need no more than float32; raw coordinates may.
     dtype = np.dtype(np.float64 if choices.scale == "none" else np.float32)
@@ -100,14 +101,20 @@ def _is_ticked(role: str, column: pd.Series) -> bool:
     return bool(keys) and TICKS.issuperset(keys)
 
 
-def _answer_notes(feature: Feature, sample: pd.Series) -> list[str]:
-    if feature.levels is None or feature.role == "category":
-        return []
-    if BLANK in feature.levels:
-        return [f"Empty cells in {feature.name} count as no, since the others are all ticks."]
-    _, keys, spellings = levels_of(sample)
-    off = [repr(spelling) for key, spelling in zip(keys, spellings, strict=True) if key not in feature.levels]
-    return [f"Answers off the scale of {feature.name} count as gaps: {some_of(off)} (--role)."] if off else []
+def _answer_notes(features: list[Feature], sample: pd.DataFrame) -> list[str]:
+    ticked, off_scale = [], defaultdict(list)
+    for feature in features:
+        if feature.levels and BLANK in feature.levels:
+            ticked.append(feature.name)
+        elif feature.levels and feature.role != "category":
+            for key, spelling in zip(*levels_of(sample[feature.name])[1:], strict=True):
+                if key not in feature.levels:
+                    off_scale[spelling].append(feature.name)
+    notes = [f"Empty cells in {some_of(ticked)} count as no, since the others are all ticks."] if ticked else []
+    if off_scale:
+        names = dict.fromkeys(name for names in off_scale.values() for name in names)
+        notes.append(f"Answers off the scale count as gaps in {some_of(names)}: {some_of(map(repr, off_scale))}.")
+    return notes
 
 
 def _declared_readings(cells: pd.DataFrame, choices: Choices) -> dict[str, Reading]:

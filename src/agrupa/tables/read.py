@@ -142,6 +142,8 @@ def _spelling_notes(readings: dict[str, Reading]) -> list[str]:
         first = next(iter(doubts.values()))
         taken = "the decimal mark" if str(first.decimal) in str(first.doubt) else "a thousands mark"
         notes.append(f"Numbers like {first.doubt} in {some_of(doubts)} read two ways; took it as {taken} (--decimal).")
+    if names := [name for name, reading in readings.items() if reading.fractions]:
+        notes.append(f"Shares such as 0.45 in {some_of(names)} are read as percentages, such as 45.")
     for order, first_part in (("dmy", "day"), ("mdy", "month")):
         if names := [name for name, reading in readings.items() if reading.order == order]:
             notes.append(f"Dates in {some_of(names)} have the {first_part} first (--dates).")

@@ -36,6 +36,8 @@ class Reading:
     unit: str | None = None  # typed after every number, as in "12 kg"
     codes: tuple[float, ...] = ()
     missing: tuple[str, ...] = ()
+    percent: bool = False  # cells with a percent sign, mostly over 1%, have been seen
+    fractions: bool = False  # and those without one are shares of 1, as a spreadsheet stores them
     regions: bool = False  # of the world, where NA is North America and no gap
 
     def values(self, cells: pd.Series) -> pd.Series:
@@ -70,6 +72,8 @@ class Reading:
         gaps = np.isinf(values)
         for code in self.codes:
             gaps |= values == code
+        if self.fractions:
+            values = np.where(matches(as_text(cells), "%"), values, 100 * values)
         return np.where(gaps, np.nan, values) if gaps.any() else values
 
 
@@ -93,11 +97,26 @@ def decide_readings(cells: pd.DataFrame, options: ReadOptions, known: dict[str, 
             decimal = options.decimal or shown or max(marks, key=marks.__getitem__, default=earlier.decimal)
             codes = tuple(dict.fromkeys((*earlier.codes, *marks_given[~np.isnan(marks_given)].tolist())))
             reading = replace(reading, codes=codes)
-            found[name] = replace(reading, decimal=decimal, doubt=None) if decimal else reading
+            reading = replace(reading, decimal=decimal, doubt=None) if decimal else reading
+            found[name] = _with_percent(reading, cells[name], rows, earlier.percent)
         elif reading.kind == "date":
             order = options.dates or reading.order or (min(orders) if len(orders) == 1 else earlier.order)
             found[name] = replace(reading, order=order, doubt=None) if order else reading
     return found
+
+
+def _with_percent(reading: Reading, cells: pd.Series, rows: np.ndarray, percent: bool) -> Reading:
+    """45% and 0.45 are one value, whether they meet in a column or in a model and a new table."""
+    if is_numeric(cells) and not percent:
+        return reading
+    sample = cells.iloc[rows] if len(rows) < len(cells) else cells
+    signed = matches(as_text(sample), "%")
+    if not (percent or signed.any()):
+        return reading
+    sizes = reading.values(sample).abs()
+    percent = percent or bool(sizes[signed].median() > 1)
+    bare = sizes[~signed].dropna()
+    return replace(reading, percent=percent, fractions=percent and bool(bare.max() <= 1 and (bare % 1).any()))
 
 
 def _first_reading(cells: pd.Series, rows: np.ndarray, options: ReadOptions, known: Reading | None) -> Reading:

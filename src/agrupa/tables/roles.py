@@ -24,7 +24,7 @@ _PHONE_WORDS = frozenset(("phone", "telephone", "tel", "mobile", "fax", "telefon
 _LONG_CODE_WORDS = frozenset(("code", "zip", "zipcode", "postcode", "postalcode", "postal", "pincode", "cep", "plz"))
 _CODE_WORDS = frozenset(
     ("código", "codigo", "type", "tipo", "category", "class", "group", "segment", "channel", "region", "district",
-     "state", "country", "department", "sex", "gender", "status")
+     "state", "country", "department", "dept", "division", "branch", "store", "site", "sex", "gender", "status")
 )  # fmt: skip
 _TEXT_WORDS = frozenset(("comment", "comments", "note", "notes", "remark", "remarks", "description"))
 
@@ -54,6 +54,15 @@ def _named_id(words: list[str]) -> bool:
     return joined or not _ID_WORDS.isdisjoint(words[:1] + words[-1:])
 
 
+def _are_dates(distinct: np.ndarray) -> bool:
+    """20240131 and 202401 leap at each new year, so as numbers they would fall into a group a year."""
+    daily = distinct[0] >= 1e7
+    months, days = np.divmod(distinct, 100) if daily else (distinct, np.ones(1))
+    if len(distinct) < 4 or months[0] < 190_000 or months[-1] > 210_000:
+        return False
+    return bool(np.isin(months % 100, range(1, 13)).all() and np.isin(days, range(1, 32)).all())
+
+
 def _is_label(words: list[str], distinct: np.ndarray) -> bool:
     """Whether the name says that whole numbers stand for things, however often they repeat, and they look the part."""
     if not _PHONE_WORDS.isdisjoint(words):
@@ -61,7 +70,10 @@ def _is_label(words: list[str], distinct: np.ndarray) -> bool:
     thing = bool(words) and words[0] in _NUMBERED_THINGS
     if thing and len(words) == 2 and words[1] in _SERIAL_WORDS:
         return bool(distinct[0] >= 1)
-    return thing and len(words) == 1 and distinct[0] >= 100 and _of_one_length(distinct)
+    if not thing or len(words) > 1:
+        return False
+    counted = distinct[0] >= 1 and len(distinct) > max(12, 0.9 * (distinct[-1] - distinct[0]))
+    return bool(counted or (distinct[0] >= 100 and _of_one_length(distinct)))
 
 
 def _of_one_length(distinct: np.ndarray) -> bool:
@@ -71,6 +83,8 @@ def _of_one_length(distinct: np.ndarray) -> bool:
 def _role_of_numbers(words: list[str], sample: np.ndarray, distinct: np.ndarray) -> str:
     if (distinct % 1 != 0).any():
         return "number"
+    if not _named_id(words) and _are_dates(distinct):
+        return "date"
     if _named_id(words) or _is_label(words, distinct) or _is_serial(words, sample, distinct):
         return "identifier"
     if distinct.tolist() == [0, 1]:
