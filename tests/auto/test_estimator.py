@@ -49,6 +49,7 @@ NO_GROUPS = {
     "ratings": lambda rng, shape: rng.integers(1, 6, shape),
     "counts": lambda rng, shape: np.log1p(rng.poisson(2, shape)),
     "rare flags": lambda rng, shape: np.c_[rng.normal(size=shape), 8 * (rng.random((shape[0], 2)) < 0.02)],
+    "resampled": lambda rng, shape: rng.normal(size=(shape[0], shape[1] + 1))[rng.integers(shape[0], size=2000)],
     "copies": lambda rng, shape: np.tile(rng.normal(size=shape), (5, 1)),
 }
 

@@ -75,8 +75,10 @@ def test_spreading_fills_steps_but_not_true_gaps(rng):
 
 
 def test_copies_count_once_unless_there_are_few_distinct_rows():
-    assert without_copies(np.array([3] * 40 + [30])).tolist() == [1] * 40 + [10]
-    assert without_copies(np.array([50, 50])).tolist() == [50, 50]
+    counts = np.array([2, 4] * 20 + [40])
+    assert without_copies(np.arange(41.0)[:, None], counts).tolist() == [1, 2] * 20 + [20]
+    assert without_copies(np.arange(82.0).reshape(41, 2), counts).tolist() == [1] * 40 + [10]
+    assert without_copies(np.eye(2), np.array([50, 50])).tolist() == [50, 50]
 
 
 def test_twins_take_their_most_frequent_label():

@@ -22,13 +22,14 @@ def find_isolated(X: np.ndarray, sample: Sample, min_size: int | None, n_jobs: i
     mates, reach = k_nearest(X[remote], X[remote], min(fewest, _MOST_MATES), n_jobs)
     with np.errstate(divide="ignore", invalid="ignore"):
         tightness = np.nan_to_num(remoteness / reach[:, -1])
+    dimension = min(sample.graph.dimension(), 3)
     groups: list[np.ndarray] = []
     misses, steps = 0, None
     while misses < _MISSES and tightness.max() > _LEAST_GAP**2:
         seed = tightness.argmax()
         steps = _steps(sample.rows) if steps is None else steps
         centre = X[remote[mates[seed]]].mean(axis=0, keepdims=True, dtype=np.float64)
-        rows, is_group = _around(X, centre, probes, steps, min(sample.graph.dimension(), 3), (fewest, most), n_jobs)
+        rows, is_group = _around(X, centre, probes, steps, dimension, (fewest, most), n_jobs)
         if is_group and not any(np.isin(rows, other).any() for other in groups):
             groups.append(rows)
         else:
@@ -85,5 +86,8 @@ def _around(
     grain = np.minimum(steps, np.abs(X[near[-1]] - centre[0])).max()
     gaps = radii[sizes[0] :] / np.maximum(radii[sizes[0] - 1 : -1], max(grain, 1e-300))
     count, gap = sizes[0] + gaps.argmax(), gaps.max()
-    # Among evenly spread rows, a shell this wide is empty with a chance of gap^-(dimension * (count - 1)).
-    return near[:count], bool(gap >= _LEAST_GAP and dimension * (count - 1) * np.log(gap) > 12)
+    # Copies are no evidence, unless they are all there is.
+    distinct = len(np.unique(radii[:count]))
+    witnesses = (distinct if grain < radii[count - 1] else count) - 1
+    # Among evenly spread rows, a shell this wide is empty with a chance of gap^-(dimension * witnesses).
+    return near[:count], bool(gap >= _LEAST_GAP and dimension * witnesses * np.log(gap) > 12)

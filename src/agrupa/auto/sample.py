@@ -33,7 +33,7 @@ def draw_sample(X: np.ndarray, rng: np.random.Generator, n_jobs: int | None, als
     """All rows of a small table, whatever their order; else a uniform draw, and the rows numbered in ``also``."""
     drawn = sample_index(len(X), sample_size(X), rng)
     distinct, counts = distinct_rows(X[drawn if also is None else np.union1d(np.arange(len(X))[drawn], also)])
-    twin = rng.permutation(np.repeat(np.arange(len(distinct)), without_copies(counts)))
+    twin = rng.permutation(np.repeat(np.arange(len(distinct)), without_copies(distinct, counts)))
     rows = distinct[twin]
     spread, levels = spread_ties(rows, rng)
     kept, measured = np.flatnonzero(levels >= min(2, int(levels.max()))), np.flatnonzero(levels > _FEW_LEVELS)

@@ -15,10 +15,13 @@ def distinct_rows(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return X[order[starts]], np.diff(starts, append=len(X))
 
 
-def without_copies(counts: np.ndarray) -> np.ndarray:
-    """Counts divided by the number of times that nearly every row repeats: copies are not fresh evidence."""
-    copies = np.quantile(counts, 0.1, method="lower") if len(counts) >= _FEW_DISTINCT else 1
-    return np.maximum(counts // copies, 1)
+def without_copies(rows: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """How often each distinct row counts as evidence. Copies do not; a value that many rows truly share does."""
+    if len(rows) < _FEW_DISTINCT or counts.max() == 1:
+        return counts
+    # Where one column of several tells the rows apart, they are measurements, which never agree by chance.
+    measured = rows.shape[1] > 1 and any(len(np.unique(column)) > 0.9 * len(rows) for column in rows.T)
+    return np.maximum(counts // np.quantile(counts, 0.95 if measured else 0.1, method="lower"), 1)
 
 
 def spread_ties(X: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
