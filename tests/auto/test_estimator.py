@@ -110,11 +110,11 @@ def test_a_given_k_finds_distinct_rows_that_the_sample_missed():
     assert np.bincount(AutoCluster(3).fit_predict(X)).tolist() == [199_998, 1, 1]
 
 
-def test_row_order_threads_copies_units_and_origin_change_nothing():
-    X, _ = blobs([300, 200, 100], [[0, 0], [5, 0], [0, 9]])
+def test_order_threads_copies_units_and_origin_change_nothing():
+    X, _ = blobs([300, 200, 100], [[0, 0], [4, 0], [0, 9]])
     order, labels = np.random.default_rng(0).permutation(600), AutoCluster(n_jobs=1).fit_predict(X)
     np.testing.assert_array_equal(AutoCluster(n_jobs=3).fit_predict(X[order]), labels[order])
-    for same in (np.tile(X, (3, 1)), X * 1e-30, X * 1e30, X + 1e9):
+    for same in (np.tile(X, (3, 1)), X[:, ::-1], X * 1e-30, X * 1e30, X + 1e9):
         np.testing.assert_array_equal(AutoCluster().fit_predict(same)[:600], labels)
 
 

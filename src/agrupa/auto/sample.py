@@ -30,12 +30,17 @@ def sample_size(X: np.ndarray) -> int:
 
 
 def draw_sample(X: np.ndarray, rng: np.random.Generator, n_jobs: int | None, also: np.ndarray | None = None) -> Sample:
-    """All rows of a small table, whatever their order; else a uniform draw, and the rows numbered in ``also``."""
+    """All rows of a small table, whatever the order of its rows and columns.
+
+    Of a large one, a uniform draw and the rows numbered in ``also``.
+    """
     drawn = sample_index(len(X), sample_size(X), rng)
-    distinct, counts = distinct_rows(X[drawn if also is None else np.union1d(np.arange(len(X))[drawn], also)])
+    rows = X[drawn if also is None else np.union1d(np.arange(len(X))[drawn], also)]
+    order = _column_order(rows)
+    distinct, counts = distinct_rows(rows[:, order])
     twin = rng.permutation(np.repeat(np.arange(len(distinct)), without_copies(distinct, counts)))
-    rows = distinct[twin]
-    spread, levels = spread_ties(rows, rng)
+    rows = distinct.take(np.argsort(order), axis=1)[twin]
+    spread, levels = spread_ties(distinct[twin], rng)
     kept, measured = np.flatnonzero(levels >= min(2, int(levels.max()))), np.flatnonzero(levels > _FEW_LEVELS)
     # Beside measurements, a few flags would slice every group along them. They still count for the segments.
     points = spread.take(measured if 2 * len(measured) >= max(len(kept), 4) else kept, axis=1)
@@ -43,4 +48,11 @@ def draw_sample(X: np.ndarray, rng: np.random.Generator, n_jobs: int | None, als
         left, lengths, axes = randomized_svd(spread - spread.mean(axis=0), _WIDE_AXES, n_iter=2, random_state=0)
         points = np.ascontiguousarray(left * (lengths / (lengths[0] or 1) * np.sqrt(len(rows))))
         kept = np.argsort(-(lengths[:8] ** 2) @ axes[:8] ** 2)[:_MOST_COLUMNS]
-    return Sample(rows, twin, points, kept, spread[:, kept], neighbour_graph(points, n_jobs))
+    return Sample(rows, twin, points, order[kept], spread[:, kept], neighbour_graph(points, n_jobs))
+
+
+def _column_order(X: np.ndarray) -> np.ndarray:
+    """By where the mean lies within the range, which neither units nor the order of the rows can change."""
+    values = np.sort(X.T, axis=1).astype(np.float64)
+    values -= values[:, :1].copy()
+    return np.argsort(values.sum(axis=1) / np.maximum(values[:, -1], 1e-300), kind="stable")
