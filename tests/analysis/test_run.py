@@ -6,7 +6,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import agrupa
 from agrupa.analysis.demo import demo_table
-from agrupa.analysis.describe import rows_of_each_group
+from agrupa.analysis.measures import rows_of_each_group
 from agrupa.analysis.methods import METHODS
 
 SIZES = [150, 100, 50]

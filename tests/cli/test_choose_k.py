@@ -30,6 +30,7 @@ def test_it_prints_the_table_and_writes_a_page_in_which_names_stay_text(tmp_path
     assert "Set aside: same" in done.stdout
     page = (tmp_path / "three-agrupa" / "choose-k.html").read_text("utf-8")
     assert "3 groups fit best" in page
+    assert "agrupa cluster three.csv -k 3" in page
     assert page.count('<img src="data:image/svg+xml') == 3
     assert "&lt;b&gt;x" in page
     assert "<b>" not in page

@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from agrupa.analysis.recipe import Recipe, file_name
 from agrupa.analysis.run import rows_to_learn_from
 from agrupa.auto.selection import KSelection, select_k
 from agrupa.report.choose_k_page import choose_k_page
+from agrupa.tables.choices import match_choices
 from agrupa.tables.fitting import prepare
 from agrupa.tables.output import write_files
 from agrupa.tables.source import ReadOptions, Source
@@ -21,6 +23,7 @@ class TableChoice:
     source: Source
     n_rows: int
     notes: list[str]
+    recipe: Recipe  # of the clustering that would follow
 
     def facts(self) -> dict[str, Any]:
         """Plain values for JSON, in which an undefined score is null."""
@@ -34,7 +37,9 @@ class TableChoice:
         }
 
     def to_html(self, path: Path) -> None:
-        page = choose_k_page(self.selection, self.source.name, self.n_rows, self.notes)
+        ks = dict.fromkeys([self.selection.best_k, *self.selection.favourites.values()])
+        commands = {k: replace(self.recipe, n_clusters=k).command() for k in ks if k > 1}
+        page = choose_k_page(self.selection, self.source.name, self.n_rows, self.notes, commands)
         write_files({path: lambda draft: draft.write_text(page, "utf-8", errors="replace")}, [self.source.identity])
 
 
@@ -50,7 +55,7 @@ def choose_k(
     progress("Reading the table")
     prepared = prepare(data, reading, **choices)
     X, present = prepared.preparation.matrix(prepared.table, None)
-    rows = rows_to_learn_from(X, present)
+    rows = X[rows_to_learn_from(present)]
     progress(f"Trying each k on {count_of(len(rows), 'row')}")
     selection = select_k(rows, k_range, **options)
 
@@ -61,4 +66,6 @@ def choose_k(
         notes.append(f"Set aside: {some_of(aside)}.")
     if len(rows) < len(X):
         notes.append(f"Left out {count_of(len(X) - len(rows), 'row')} of totals or with many gaps.")
-    return TableChoice(selection, prepared.table.source, len(X), [*notes, *prepared.table.notes])
+    matched = match_choices([column.name for column in prepared.columns], **choices)
+    recipe = Recipe(file_name(data), None, "auto", None, options.get("random_state", 0), None, matched, reading)
+    return TableChoice(selection, prepared.table.source, len(X), [*notes, *prepared.table.notes], recipe)

@@ -1,110 +1,93 @@
 """What sets each group apart from the other rows, in the units of the table."""
 
+from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
-import pandas as pd
 
-from agrupa.report.findings import Group
-from agrupa.tables.preparation import Feature, figures_of
-from agrupa.tables.roles import YES_NO
-from agrupa.tables.words import levels_of, shortened, show_number, spread_rows
+from agrupa.analysis.measures import Measure, Measured
+from agrupa.analysis.rules import find_rule
+from agrupa.report.findings import MOST_GROUPS_IN_FULL, Group, Profile, Trait
+from agrupa.tables.words import shortened
 
-_ROWS = 20_000
-_MOST_TRAITS = 3
+_MOST_TRAITS, _MOST_PROFILE_LINES = 3, 20
 _WORTH_TELLING = 0.25
 
-# How well the trait tells the group from the other rows, from 0 to 1; and the trait in words.
-Trait = tuple[float, str]
 
-
-def rows_of_each_group(labels: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
-    """About ``most`` rows, among which no small group is lost, and how many rows of the table each stands for."""
-    sizes = np.bincount(labels[labels >= 0])
-    order = np.argsort(labels, kind="stable")[np.count_nonzero(labels < 0) :]
-    quotas = np.maximum(most * sizes // sizes.sum(), most // (4 * len(sizes)) + 1)
-    members = np.split(order, np.cumsum(sizes)[:-1])
-    rows = np.sort(
-        np.concatenate([own[spread_rows(len(own), quota)] for own, quota in zip(members, quotas, strict=True)])
+def describe_groups(measured: Measured, sizes: list[int]) -> list[Group]:
+    if len(sizes) == 1:
+        return [Group(0, sizes[0], 1.0, "all rows", [], [], None)]
+    used, left_out = (
+        [list(islice(_traits(measured, group, in_use), _MOST_TRAITS)) for group in range(len(sizes))]
+        for in_use in (True, False)
     )
-    return rows, (sizes / np.maximum(np.minimum(sizes, quotas), 1))[labels[rows]]
-
-
-def describe_groups(values: pd.DataFrame, features: list[Feature], labels: np.ndarray, sizes: list[int]) -> list[Group]:
-    traits: list[list[Trait]] = [[] for _ in sizes]
-    if np.count_nonzero(sizes) > 1:
-        rows, weights = rows_of_each_group(labels, _ROWS)
-        for feature in features:
-            column = values[feature.name].iloc[rows]
-            present = column.notna().to_numpy()
-            find = _number_traits if feature.levels is None else _level_traits
-            for group, trait in find(feature, column[present], labels[rows][present], weights[present]):
-                traits[group].append(trait)
-    plain = "near the middle in every column" if len(sizes) > 1 else "all rows"
-    told = [
-        sorted((trait for trait in own if trait[0] >= _WORTH_TELLING), reverse=True)[:_MOST_TRAITS] for own in traits
-    ]
+    rules = {group: find_rule(measured, group) for group in range(min(len(sizes), MOST_GROUPS_IN_FULL))}
     return [
-        Group(label, size, size / sum(sizes), [words for _, words in told[label]] or [plain])
-        for label, size in enumerate(sizes)
+        Group(group, size, size / sum(sizes), name, used[group], left_out[group], rules.get(group))
+        for group, (size, name) in enumerate(zip(sizes, _names(used), strict=True))
     ]
 
 
-def _number_traits(
-    feature: Feature, column: pd.Series, labels: np.ndarray, weights: np.ndarray
-) -> Iterator[tuple[int, Trait]]:
-    """Medians, with the lead of the group's mean rank over the other rows' as the strength."""
-    order = np.argsort(figures_of(column))
-    figures, labels, weights = figures_of(column)[order], labels[order], weights[order]
-    _, level = np.unique(figures, return_inverse=True)
-    mass = np.bincount(level, weights) / weights.sum()
-    rank = (np.cumsum(mass) - mass / 2)[level]
-    for group in np.unique(labels):
-        own = labels == group
-        if own.all():
-            continue
-        lead = 2 * (rank[own].mean() - np.average(rank[~own], weights=weights[~own]))
-        pair = _median(figures[own], weights[own]), _median(figures[~own], weights[~own])
-        word = ("late" if lead > 0 else "early") if feature.role == "date" else "high" if lead > 0 else "low"
-        if pair[0] == pair[1]:  # in a column of few values only the means differ
-            pair = figures[own].mean(), np.average(figures[~own], weights=weights[~own])
-            figure, usual = _shown(pair, column)
-            figure = f"mean {figure}"
-        else:
-            figure, usual = _shown(pair, column)
-        if (pair[0] - pair[1]) * lead > 0:
-            yield int(group), (abs(lead), f"{word} {feature.name} ({figure} vs {usual})")
-
-
-def _level_traits(
-    feature: Feature, column: pd.Series, labels: np.ndarray, weights: np.ndarray
-) -> Iterator[tuple[int, Trait]]:
-    """The value that is commoner in the group than in the other rows by the widest margin."""
-    codes, keys, spellings = levels_of(column)
-    if feature.role in ("yes/no", "asymmetric") and set(keys) <= YES_NO.keys():
-        codes, spellings = np.array([YES_NO[key] for key in keys], int)[codes], ["no", "yes"]
-    everywhere = np.bincount(codes, weights, len(spellings))
-    for group in np.unique(labels):
-        own = labels == group
-        if own.all():
-            continue
-        inside = np.bincount(codes[own], weights[own], len(spellings))
-        inside, outside = inside / inside.sum(), (everywhere - inside) / (everywhere - inside).sum()
-        best = (inside - outside).argmax()
-        shares = f"{inside[best]:.0%} vs {abs(outside[best]):.0%}"
-        yield int(group), (inside[best] - outside[best], f"{feature.name} is {shortened(spellings[best])} ({shares})")
-
-
-def _median(ordered: np.ndarray, weights: np.ndarray) -> float:
-    return float(ordered[np.searchsorted(np.cumsum(weights), weights.sum() / 2)])
-
-
-def _shown(pair: tuple[float, float], column: pd.Series) -> list[str]:
-    """Two figures, with enough digits to tell them apart."""
-    if column.dtype.kind in "Mm":
-        shape = "%Y-%m-%d" if column.dtype.kind == "M" else "%H:%M"
-        return [(pd.Timestamp(0) + pd.Timedelta(days=days)).strftime(shape) for days in pair]
-    digits = next(
-        (digits for digits in range(3, 15) if show_number(pair[0], digits) != show_number(pair[1], digits)), 3
+def profile_groups(measured: Measured, n_groups: int) -> Profile:
+    """The measures that differ most between the groups, those in use first."""
+    levels = Counter(measure.column for measure in measured.measures)
+    # Of two values, one says it all.
+    chosen = {
+        (measure.column, measure.level if levels[measure.column] > 2 else None): measure
+        for measure in sorted(measured.measures, key=lambda measure: measure.level == "yes")
+    }
+    ranked = sorted(chosen.values(), key=lambda measure: -np.abs(measure.lead).max())
+    shown = sorted(ranked[:_MOST_PROFILE_LINES], key=lambda measure: not measure.used)
+    members = [measured.labels == group for group in range(min(n_groups, MOST_GROUPS_IN_FULL))]
+    return Profile(
+        [measure.title for measure in shown],
+        [measure.used for measure in shown],
+        np.array([measure.lead[: len(members)] for measure in shown]).reshape(len(shown), len(members)),
+        [[measure.show(measured.usual(measure, own)) for own in members] for measure in shown],
+        len(ranked) - len(shown),
     )
-    return [show_number(figure, digits) for figure in pair]
+
+
+def _names(traits: list[list[Trait]]) -> list[str]:
+    """Two traits, a third where two groups would share a name, and the group's number if they still would."""
+
+    def name(own: list[Trait], count: int) -> str:
+        return ", ".join(trait.phrase for trait in own[:count]) or "no clear trait"
+
+    short = Counter(name(own, 2) for own in traits)
+    names = [name(own, 2 if short[name(own, 2)] == 1 else 3) for own in traits]
+    taken = Counter(names)
+    return [name if taken[name] == 1 else f"{name} (group {group})" for group, name in enumerate(names)]
+
+
+def _traits(measured: Measured, group: int, used: bool) -> Iterator[Trait]:
+    """Strongest first, and one for each column at most."""
+    told = set()
+    for measure in sorted((m for m in measured.measures if m.used == used), key=lambda m: -m.strength(group)):
+        if measure.strength(group) < _WORTH_TELLING:
+            return
+        if measure.column not in told and (trait := _trait(measured, measure, group)):
+            told.add(measure.column)
+            yield trait
+
+
+def _trait(measured: Measured, measure: Measure, group: int) -> Trait | None:
+    own, lead = measured.labels == group, measure.lead[group]
+    if measure.level is None and measure.middling[group] > abs(lead):
+        low, high = map(measure.show, np.nanquantile(measure.values[own], (0.1, 0.9), method="nearest"))
+        return Trait(f"mid-range {shortened(measure.column)}", f"mostly {low} to {high}")
+    for mean in (False, True):  # in a column of few values only the means differ
+        inside, outside = (measured.usual(measure, rows, mean) for rows in (own, ~own))
+        if inside != outside:
+            break
+    if (inside - outside) * lead <= 0:
+        return None
+    digits = next(
+        (digits for digits in range(3, 15) if measure.show(inside, digits) != measure.show(outside, digits)), 3
+    )
+    figures = f"{'mean ' * mean}{measure.show(inside, digits)} vs {measure.show(outside, digits)}"
+    if measure.level is not None:
+        return Trait(measure.title if inside >= 0.5 else f"{measure.title} more often", figures)
+    words = ("early", "late") if measure.kind in "Mm" else ("low", "high")
+    return Trait(f"{words[int(lead > 0)]} {measure.title}", figures)

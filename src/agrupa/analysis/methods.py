@@ -9,6 +9,7 @@ import numpy as np
 import agrupa
 from agrupa.auto.assess import assess
 from agrupa.auto.grouping import Grouping
+from agrupa.methods.som import SOM
 
 _ESTIMATORS = {
     "auto": "AutoCluster",
@@ -23,15 +24,17 @@ _ESTIMATORS = {
     "fcm": "FuzzyCMeans",
 }
 METHODS = tuple(_ESTIMATORS)
-_NEED_K = ("ant-kmeans", "kmeans", "fcm")
-_TAKE_NO_K = ("soinn", "asca")
+NEED_K = ("ant-kmeans", "kmeans", "fcm")
+WITH_K = {"soinn": "soinak", "asca": "ascak"}  # methods that take no k, and their kin that do
 
 
 @dataclass(frozen=True)
 class Found:
     grouping: Grouping
     verdict: str
+    borders: np.ndarray
     fuzzifier: float | None = None
+    som: SOM | None = None
 
 
 def check_method(method: str, n_clusters: int | None, min_size: int | None) -> str:
@@ -42,7 +45,7 @@ def check_method(method: str, n_clusters: int | None, min_size: int | None) -> s
     for what, number in (("number of groups (-k)", n_clusters), ("smallest size of a group (--min-size)", min_size)):
         if number is not None and (not isinstance(number, Integral) or number < 1):
             raise ValueError(f"The {what} must be a whole number from 1, not {number!r}.")
-    if n_clusters is not None and name in _TAKE_NO_K:
+    if n_clusters is not None and name in WITH_K:
         raise ValueError(f"The method {name} finds the number of groups itself; to fix it, use ascak or soinak.")
     if min_size is not None and name != "auto":
         raise ValueError("Only the method auto takes a smallest size of a group (--min-size).")
@@ -55,19 +58,20 @@ def run_method(
     shared: dict[str, Any] = {"random_state": random_state, "n_jobs": n_jobs}
     if method == "auto":
         auto = agrupa.AutoCluster(n_clusters, min_size=min_size, **shared).fit(X)
-        return Found(auto.grouping_, auto.verdict_)
-    if n_clusters is None and method in _NEED_K:
+        return Found(auto.grouping_, auto.verdict_, auto.borders_)
+    if n_clusters is None and method in NEED_K:
         n_clusters = agrupa.select_k(X, **shared).best_k
     if method == "kmeans":
         from sklearn.cluster import KMeans
 
         fitted = KMeans(n_clusters, n_init=10, random_state=random_state).fit(X)
     else:
-        size = {} if method in _TAKE_NO_K else {"n_clusters": n_clusters}
+        size = {} if method in WITH_K else {"n_clusters": n_clusters}
         fitted = getattr(agrupa, str(_ESTIMATORS[method]))(**size, **shared).fit(X)
     if hasattr(fitted, "prototype_labels_"):
         prototypes, labels = fitted.prototypes_, fitted.prototype_labels_
     else:
         prototypes, labels = fitted.cluster_centers_, np.arange(len(fitted.cluster_centers_))
     judged = assess(X, prototypes, labels, **shared)
-    return Found(judged.grouping, judged.verdict, float(fitted.m_) if method == "fcm" else None)
+    fuzzifier, first = float(fitted.m_) if method == "fcm" else None, getattr(fitted, "first_", None)
+    return Found(judged.grouping, judged.verdict, judged.borders, fuzzifier, first if isinstance(first, SOM) else None)

@@ -10,12 +10,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from agrupa.analysis.describe import describe_groups
+from agrupa.analysis.describe import describe_groups, profile_groups
+from agrupa.analysis.evidence import Evidence
+from agrupa.analysis.measures import Measured, measure_table
 from agrupa.analysis.model import Labelled, Model
-from agrupa.report.findings import ColumnLine, Findings, Group, View, headline
+from agrupa.analysis.recipe import Recipe
+from agrupa.analysis.refits import find_alternatives, measure_stability
+from agrupa.analysis.reporting import gather_findings
+from agrupa.report.findings import Alternative, Group, Profile, Stability, View
+from agrupa.report.wording import headline
 from agrupa.tables.fitting import Column
 from agrupa.tables.output import write_files
-from agrupa.tables.preparation import Feature
 from agrupa.tables.words import count_of, some_of
 
 
@@ -26,8 +31,8 @@ class Result:
     model: Model
     labelled: Labelled
     columns: list[Column]
-    view: View
-    scale: str
+    evidence: Evidence
+    recipe: Recipe
     rows_with_gaps: int
 
     @property
@@ -76,14 +81,52 @@ class Result:
         """The rows as read, then cluster, confidence and outlier."""
         return self.labelled.table
 
+    @property
+    def command(self) -> str:
+        """What repeats the run: a shell command if the table was a file, else a Python call."""
+        return self.recipe.command()
+
+    @property
+    def view(self) -> View:
+        """Two coordinates for a sample of the rows, for ``plot_groups``."""
+        return self.evidence.view
+
+    @property
+    def borders(self) -> pd.DataFrame:
+        """A row for each two neighbouring groups, least separated first."""
+        return pd.DataFrame(self.evidence.borders)
+
+    @cached_property
+    def stability(self) -> Stability:
+        """What refits on subsamples find. They run when this is first read."""
+        return measure_stability(self.evidence.pool, self.recipe)
+
+    @cached_property
+    def alternatives(self) -> list[Alternative]:
+        """The present number of groups, and then the runners-up."""
+        return find_alternatives(self.evidence.pool, self.recipe, self.stability)
+
+    @cached_property
+    def measured(self) -> Measured:
+        return measure_table(self.labelled.read.values, self.columns, self.labels, self.n_clusters)
+
     @cached_property
     def groups(self) -> list[Group]:
-        return describe_groups(self.labelled.read.values, self.model.preparation.features, self.labels, self.sizes)
+        return describe_groups(self.measured, self.sizes)
+
+    @cached_property
+    def profile(self) -> Profile:
+        """Groups by columns, for ``plot_profile``."""
+        return profile_groups(self.measured, self.n_clusters)
 
     def describe(self) -> pd.DataFrame:
-        """A row for each group: its size, its share of the labelled rows, and what sets it apart."""
-        rows = [(group.size, group.share, "; ".join(group.traits)) for group in self.groups]
-        return pd.DataFrame(rows, columns=["size", "share", "description"]).rename_axis("cluster")
+        """A row for each group: its name and size, what sets it apart, and a rule that picks it out."""
+        rows = [
+            (g.name, g.size, g.share, g.description, "; ".join(map(str, g.left_out)), *(g.rule or ("", np.nan, np.nan)))
+            for g in self.groups
+        ]
+        names = ["name", "size", "share", "description", "left_out", "rule", "precision", "recall"]
+        return pd.DataFrame(rows, columns=names).rename_axis("cluster")
 
     def column_notes(self) -> list[str]:
         aside = defaultdict(list)
@@ -94,6 +137,11 @@ class Result:
 
     def __repr__(self) -> str:
         return f"<agrupa.Result: {headline(self.verdict, self.n_clusters)} in {count_of(len(self.labels), 'row')}>"
+
+    def _repr_html_(self) -> str:
+        from agrupa.report.cluster_page import notebook_summary  # Matplotlib is slow to import
+
+        return notebook_summary(self.verdict, self.groups, len(self.labels))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model, for ``agrupa.load`` and ``agrupa predict``."""
@@ -123,22 +171,4 @@ class Result:
     def _write_page(self, path: Path) -> None:
         from agrupa.report.cluster_page import cluster_page  # Matplotlib is slow to import
 
-        features = {feature.name: feature for feature in self.model.preparation.features}
-        lines = [
-            ColumnLine(c.name, c.role, c.gaps, not c.reason, c.reason or _treatment(features[c.name], self.scale))
-            for c in self.columns
-        ]
-        name, method = self.labelled.read.source.name, self.model.method
-        findings = Findings(name, len(self.labels), method, self.verdict, self.groups, self.view, self.notes, lines)
-        path.write_text(cluster_page(findings), "utf-8", errors="replace")
-
-
-def _treatment(feature: Feature, scale: str) -> str:
-    if feature.levels is None:
-        automatic = "logarithm, then standardised" if feature.curve.knee else "standardised"
-        done = {"auto": automatic, "none": "as it is"}.get(scale, f"scaled by {scale}")
-    elif feature.role == "category":
-        done = f"{len(feature.levels)} values, placed by what their rows are like"
-    else:
-        done = {"ordinal": "ranked", "yes/no": "0 or 1", "asymmetric": "only a shared yes counts"}[feature.role]
-    return done if feature.weight == 1 else f"{done}; weight {feature.weight:g}"
+        path.write_text(cluster_page(gather_findings(self)), "utf-8", errors="replace")

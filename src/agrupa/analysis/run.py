@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from agrupa.analysis.evidence import keep_evidence
 from agrupa.analysis.methods import check_method, run_method
 from agrupa.analysis.model import Model
+from agrupa.analysis.recipe import Recipe, file_name
 from agrupa.analysis.result import Result
-from agrupa.analysis.view import make_view
 from agrupa.checks import check_n_clusters
+from agrupa.tables.choices import match_choices
 from agrupa.tables.fitting import prepare
 from agrupa.tables.source import ReadOptions
 from agrupa.tables.words import count_of
@@ -58,14 +60,16 @@ def cluster(
     """
     method, tell = check_method(method, n_clusters, min_size), progress or (lambda stage: None)
     tell("Reading the table")
-    choices = {"columns": columns, "ignore": ignore, "roles": roles, "weights": weights, "scale": scale}
-    prepared = prepare(data, ReadOptions(**read_options), **choices)
+    choices: dict[str, Any] = {"columns": columns, "ignore": ignore, "roles": roles, "weights": weights, "scale": scale}
+    reading = ReadOptions(**read_options)
+    prepared = prepare(data, reading, **choices)
     table, preparation = prepared.table, prepared.preparation
     X, present = preparation.matrix(table, n_jobs)
     usable = present > 0
 
     tell(f"Finding groups in {count_of(len(X), 'row')}")
-    rows = rows_to_learn_from(X, present)
+    learnt = rows_to_learn_from(present)
+    rows = X if learnt.all() else X[learnt]
     if n_clusters is not None:
         check_n_clusters(n_clusters, rows)
     found = run_method(method, rows, n_clusters, min_size, random_state, n_jobs)
@@ -78,16 +82,18 @@ def cluster(
     numbering = np.argsort(np.argsort(-sizes, kind="stable"))
     model = Model(preparation, found.grouping, numbering, method, found.verdict, found.fuzzifier)
     labelled = model.labelled(table, X, usable, judged)
-    view = make_view(table, preparation.features, X, labelled.labels, labelled.outlier)
-    return Result(model, labelled, prepared.columns, view, scale, int(np.count_nonzero(usable & (present < 1))))
+    evidence = keep_evidence(found, model, labelled, X, present, learnt)
+    matched = match_choices([column.name for column in prepared.columns], **choices)
+    recipe = Recipe(file_name(data), n_clusters, method, min_size, random_state, n_jobs, matched, reading)
+    return Result(model, labelled, prepared.columns, evidence, recipe, int(np.count_nonzero(usable & (present < 1))))
 
 
-def rows_to_learn_from(X: np.ndarray, present: np.ndarray) -> np.ndarray:
-    """The rows that have most of their features. The others are largely copies of donors, which would form clumps."""
+def rows_to_learn_from(present: np.ndarray) -> np.ndarray:
+    """Marks the rows that have most of their features. The others are largely copies of donors, and would clump."""
     full = present > 0.65
     chosen = full if 2 * full.sum() >= np.count_nonzero(present) else present >= np.median(present[present > 0])
     if chosen.sum() < 3:
         raise ValueError(
             f"The table has only {count_of(chosen.sum(), 'usable row')}, and finding groups takes 3 or more."
         )
-    return X if chosen.all() else X[chosen]
+    return chosen

@@ -3,17 +3,14 @@
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
-from agrupa.analysis.describe import rows_of_each_group
+from agrupa.analysis.model import Labelled
 from agrupa.report.findings import View
 from agrupa.tables.preparation import Feature
-from agrupa.tables.read import Table
 from agrupa.tables.words import shortened
 
-_POINTS = 4_000
 
-
-def make_view(table: Table, features: list[Feature], X: np.ndarray, labels: np.ndarray, outlier: np.ndarray) -> View:
-    rows, _ = rows_of_each_group(labels, _POINTS)
+def make_view(labelled: Labelled, features: list[Feature], X: np.ndarray, rows: np.ndarray) -> View:
+    table, labels, outlier = labelled.read, labelled.labels, labelled.outlier
     names = [feature.name for feature in features]
     if len(features) <= 2 and all(feature.levels is None and feature.role != "date" for feature in features):
         points = np.column_stack([table.values[name].to_numpy()[rows] for name in names])
@@ -37,4 +34,4 @@ def make_view(table: Table, features: list[Feature], X: np.ndarray, labels: np.n
 
 
 def _axis_name(direction: np.ndarray, names: list[str]) -> str:
-    return "mainly " + " and ".join(shortened(names[column], 25) for column in np.argsort(-np.abs(direction))[:2])
+    return "mainly " + " and ".join(shortened(names[column], 22) for column in np.argsort(-np.abs(direction))[:2])

@@ -73,7 +73,8 @@ def _facts(result: "Result") -> dict[str, Any]:
         **result.labelled.counts(),
         "verdict": result.verdict,
         "method": result.model.method,
-        "descriptions": result.describe()["description"].tolist(),
+        "names": [group.name for group in result.groups],
+        "descriptions": [group.description for group in result.groups],
         "roles": result.roles,
         "set_aside": result.set_aside,
         "notes": result.notes,
@@ -81,18 +82,21 @@ def _facts(result: "Result") -> dict[str, Any]:
 
 
 def _summarise(result: "Result") -> None:
-    from agrupa.report.findings import headline, meaning
+    from agrupa.report.wording import headline, meaning
 
     verdict, source = (result.verdict, result.n_clusters), result.labelled.read.source
     say([f"{headline(*verdict)} in {source.name} ({len(result.labels):,} rows)"], "bold")
     say([meaning(*verdict), ""])
     if result.n_clusters > 1:
+        groups = result.groups[:_MOST_LINES]
+        rows = [(group.label, f"{group.size:,}", f"{group.share:.1%}", group.name) for group in groups]
+        say_table(("Group", "Rows", "Share", "Name"), rows, words=["Name"])
         traits = "What sets it apart (its median or share vs the other rows')"
-        rows = [(g.label, f"{g.size:,}", f"{g.share:.1%}", "; ".join(g.traits)) for g in result.groups[:_MOST_LINES]]
-        say_table(("Group", "Rows", "Share", traits), rows, words=[traits])
+        say([""])
+        say_table(("Group", traits), [(group.label, group.description) for group in groups], words=[traits])
         say([*_more(result.n_clusters, "groups"), ""])
     say([*result.column_notes(), *result.notes[:_MOST_LINES], *_more(len(result.notes), "notes")])
 
 
 def _more(count: int, noun: str) -> list[str]:
-    return [f"... and {count - _MOST_LINES:,} more {noun} in the report."] if count > _MOST_LINES else []
+    return [f"... and {count - _MOST_LINES:,} more {noun}; --json lists them all."] if count > _MOST_LINES else []

@@ -30,7 +30,8 @@ def _figure(score: float) -> str:
     return f"{score:.0f}" if 100 <= abs(score) < 1e6 else f"{score:#.3g}" if abs(score) >= 1 else f"{score:.3f}"
 
 
-def choose_k_page(found: KSelection, name: str, n_rows: int, notes: list[str]) -> str:
+def choose_k_page(found: KSelection, name: str, n_rows: int, notes: list[str], commands: dict[int, str]) -> str:
+    """``commands`` holds the command that clusters the table, for each k worth trying."""
     figures = {}
     if found.memberships:
         nearest = sorted(found.memberships, key=lambda U: abs(U.shape[1] - found.rule_k))[:_MOST_PICTURES]
@@ -50,5 +51,7 @@ def choose_k_page(found: KSelection, name: str, n_rows: int, notes: list[str]) -
         rule=rule_title(found.rule),
         grids=list(score_grids(found)),
         legend=LEGEND,
+        commands=commands,
+        backers={k: [rule_title(rule) for rule, pick in found.favourites.items() if pick == k] for k in commands},
         images={key: image_source(figure) for key, figure in figures.items()},
     )

@@ -1,8 +1,14 @@
-"""The plain results that a page is drawn from, and the words for a verdict."""
+"""The plain results that a page is drawn from."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+
+if TYPE_CHECKING:
+    from agrupa.methods.som import SOM
+
+MOST_GROUPS_IN_FULL = 60  # the largest; only they get a rule, typical rows and a place in the heat map
 
 
 @dataclass(frozen=True)
@@ -14,12 +20,67 @@ class View:
     caption: str
 
 
+class Trait(NamedTuple):
+    phrase: str
+    figures: str
+
+    def __str__(self) -> str:
+        return f"{self.phrase} ({self.figures})"
+
+
+class Rule(NamedTuple):
+    text: str
+    precision: float  # the share of the rows it picks that are in the group
+    recall: float  # the share of the group that it picks
+
+
 @dataclass(frozen=True)
 class Group:
     label: int
     size: int
     share: float
-    traits: list[str]
+    name: str
+    traits: list[Trait]
+    left_out: list[Trait]  # in columns that had no part in forming the groups
+    rule: Rule | None
+
+    @property
+    def description(self) -> str:
+        return "; ".join(map(str, self.traits)) or ("all rows" if self.share == 1 else "no single column sets it apart")
+
+
+@dataclass(frozen=True)
+class TypicalRows:
+    numbers: list[int]  # from 1
+    cells: dict[str, list[str]]  # by column
+
+
+@dataclass(frozen=True)
+class Profile:
+    titles: list[str]
+    used: list[bool]
+    leads: np.ndarray  # (titles, groups), from -1, below all other rows, to 1
+    figures: list[list[str]]  # each group's median or share
+    n_omitted: int
+
+
+@dataclass(frozen=True)
+class Stability:
+    n_rows: int  # in each refit
+    counts: list[int]  # the groups that each refit found
+    verdicts: list[str]
+    agreement: float  # the mean share of rows that keep their group, with groups matched one to one
+    by_group: np.ndarray  # the mean Jaccard index with the best match; NaN for a group that was never drawn
+    k_fixed: bool
+
+
+@dataclass(frozen=True)
+class Alternative:
+    n_clusters: int
+    votes: int  # the refits that found this many groups
+    silhouette: float | None
+    change: str
+    command: str
 
 
 @dataclass(frozen=True)
@@ -35,31 +96,18 @@ class ColumnLine:
 class Findings:
     name: str
     n_rows: int
+    n_described: int  # the rows behind the descriptions and rules
     method: str
     verdict: str
+    stability: Stability
+    borders: np.ndarray
     groups: list[Group]
+    typical: list[TypicalRows]
     view: View
+    profile: Profile
+    memberships: np.ndarray
+    som: "SOM | None"
+    alternatives: list[Alternative]
     notes: list[str]
     columns: list[ColumnLine]
-
-
-def headline(verdict: str, n_clusters: int) -> str:
-    if n_clusters == 1:
-        return "No groups" if verdict == "none" else "One group"
-    return f"{n_clusters} parts, but no natural groups" if verdict == "none" else f"{n_clusters} {verdict} groups"
-
-
-def meaning(verdict: str, n_clusters: int) -> str:
-    """What the verdict allows a reader to do."""
-    if n_clusters == 1 and verdict != "none":
-        return f"One group was asked for or found by this method, but the rows show signs of {verdict} groups."
-    if verdict == "distinct":
-        return "Few rows lie between the groups, so the borders come from the data."
-    if verdict == "overlapping":
-        return (
-            "The rows gather more than chance would have them, but the groups shade into each other. "
-            "Use them as segments; a row near a border could go either way."
-        )
-    if n_clusters == 1:
-        return "Nothing tells these rows from a single group. To cut them into parts anyway, give a number, as in -k 3."
-    return "Nothing tells these rows from a single group, so the borders are a convenience and others would do as well."
+    command: str

@@ -12,8 +12,8 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from agrupa.auto.k_scores import LOWER_IS_BETTER
-from agrupa.report.style import axis_or_new, group_colours
-from agrupa.validity.proximity import proximity_picture
+from agrupa.report.style import axis_or_new, group_colours, mark_groups
+from agrupa.validity.proximity import ProximityPicture, proximity_picture
 
 RULE_TITLES = {
     "blend": "Blend",
@@ -34,8 +34,11 @@ def rule_title(rule: str) -> str:
 
 def plot_proximity(U: ArrayLike, order: str = "membership", *, ax: Axes | None = None, **options: Any) -> Axes:
     """The proximity matrix by cluster, from 0 (white) to 1 (dark). The options are those of ``proximity_picture``."""
-    ax = _draw_proximity(U, order, ax, options)
-    ax.set(xlabel="rows, by cluster")
+    ax, picture = axis_or_new(ax), proximity_picture(U, order, **options)
+    _draw_proximity(picture, ax)
+    for axis in (ax.xaxis, ax.yaxis):
+        mark_groups(axis, (picture.borders[:-1] + picture.borders[1:]) / 2, picture.clusters)
+    ax.set(xlabel="rows, by group")
     ax.figure.colorbar(ax.images[-1], ax=ax, label="proximity")
     return ax
 
@@ -46,22 +49,18 @@ def plot_proximity_panel(
     """A proximity picture for each partition, such as the ``memberships`` of ``select_k``; 400 rows each by default."""
     figure, axes = _panel(len(memberships), figure, height=2.5)
     for U, ax in zip(memberships, axes, strict=True):
-        _draw_proximity(U, order, ax, {"max_rows": _PANEL_ROWS_SHOWN} | options)
+        _draw_proximity(proximity_picture(U, order, **({"max_rows": _PANEL_ROWS_SHOWN} | options)), ax)
         ax.set(title=f"k = {np.shape(U)[1]}", xticks=[], yticks=[])
     figure.colorbar(axes[0].images[-1], ax=axes, label="proximity", shrink=0.8, aspect=30)
     return figure
 
 
-def _draw_proximity(U: ArrayLike, order: str, ax: Axes | None, options: dict[str, Any]) -> Axes:
-    picture = proximity_picture(U, order, **options)
-    ax, n = axis_or_new(ax), len(picture.rows)
+def _draw_proximity(picture: ProximityPicture, ax: Axes) -> None:
+    n = len(picture.rows)
     ax.imshow(picture.matrix, cmap="Blues", vmin=0, vmax=1, extent=(0, n, n, 0))
     for lines in (ax.hlines, ax.vlines):
-        lines(picture.borders[1:-1], 0, n, color=group_colours(1), linewidth=0.8)
-    for axis in (ax.xaxis, ax.yaxis):
-        axis.set_ticks((picture.borders[:-1] + picture.borders[1:]) / 2, [str(label) for label in picture.clusters])
+        lines(picture.borders[1:-1], 0, n, color=group_colours(-1), linewidth=0.8)
     ax.tick_params(length=0)
-    return ax
 
 
 def plot_index_boxes(scores: pd.DataFrame, rule: str, *, ax: Axes | None = None) -> Axes:

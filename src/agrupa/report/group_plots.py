@@ -5,13 +5,14 @@ import re
 import numpy as np
 from matplotlib.axes import Axes
 
-from agrupa.report.findings import View
-from agrupa.report.style import axis_or_new, group_colours
+from agrupa.report.findings import Profile, View
+from agrupa.report.style import axis_or_new, group_colours, mark_groups
+from agrupa.tables.words import shortened
 
-_MOST_NUMBERED = 60
+_MOST_NUMBERED, _MOST_WITH_FIGURES = 60, 8
 
 
-def plot_groups(view: View, ax: Axes | None = None) -> Axes:
+def plot_groups(view: View, *, ax: Axes | None = None) -> Axes:
     """A scatter plot of ``result.view``: each group in its colour with its number on it, and outliers as crosses."""
     ax = axis_or_new(ax)
     drawn = ~np.isnan(view.points).any(axis=1)
@@ -27,9 +28,46 @@ def plot_groups(view: View, ax: Axes | None = None) -> Axes:
             np.abs((own - np.median(own, axis=0)) / (np.ptp(own, axis=0) + np.finfo(float).tiny)).sum(axis=1).argmin()
         ]
         badge = {"boxstyle": "circle", "facecolor": "white", "edgecolor": group_colours(group), "linewidth": 2}
-        ax.text(x, y, str(group), ha="center", va="center", weight="bold", bbox=badge)
-    across, up = (re.sub(r"[\x00-\x1f]", " ", name) for name in view.axis_names)
+        ax.text(
+            x, y, str(group), ha="center", va="center", weight="bold", size=10 if len(groups) < 15 else 6, bbox=badge
+        )
+    across, up = map(_printable, view.axis_names)
     ax.set_xlabel(across, parse_math=False)
     ax.set_ylabel(up, parse_math=False)
     ax.spines[["top", "right"]].set_visible(False)
     return ax
+
+
+def plot_profile(profile: Profile, *, ax: Axes | None = None) -> Axes:
+    """A heat map of ``result.profile``: brown where a group lies above the other rows, and teal where below."""
+    if not profile.leads.size:
+        raise ValueError("There is nothing to plot.")
+    ax, (lines, groups) = axis_or_new(ax), profile.leads.shape
+    edges = np.arange(groups + 1) - 0.5, np.arange(lines + 1) - 0.5
+    cells = ax.pcolormesh(*edges, profile.leads, cmap="BrBG_r", vmin=-1.2, vmax=1.2, edgecolors="white", lw=0.5)
+    for (line, group), lead in np.ndenumerate(profile.leads) if groups <= _MOST_WITH_FIGURES else ():
+        text, colour = profile.figures[line][group], "white" if abs(lead) > 0.75 else "black"
+        size = min(9, 480 / groups / max(len(text), 1))
+        ax.text(group, line, text, ha="center", va="center", size=size, color=colour, in_layout=False)
+    titles = [
+        _printable(_elided(title)) + ("" if used else " (left out)")
+        for title, used in zip(profile.titles, profile.used, strict=True)
+    ]
+    ax.set_yticks(range(lines), titles, parse_math=False, size=9)
+    ax.set(ylim=(lines - 0.5, -0.5), frame_on=False)
+    ax.xaxis.tick_top()
+    ax.tick_params(length=0)
+    mark_groups(ax.xaxis, np.arange(groups), np.arange(groups))
+    bar = ax.figure.colorbar(cells, ax=ax, location="bottom", shrink=0.6, aspect=35, pad=0.02)
+    bar.set_ticks([-1, 0, 1], labels=["lower", "like the other rows", "higher"], size=9)
+    return ax
+
+
+def _elided(title: str) -> str:
+    """Long names often differ only at the end, as do the values of a category."""
+    return title if len(title) <= 38 else shortened(title, 22) + title[-16:]
+
+
+def _printable(text: str) -> str:
+    """Without the characters that SVG cannot hold."""
+    return re.sub("[\\x00-\\x1f\ud800-\udfff\ufffe\uffff]", " ", text)

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import math
 import warnings
 from typing import Any
 
@@ -13,6 +14,14 @@ from matplotlib.figure import Figure
 from agrupa import __version__
 from agrupa.report.style import group_colours
 
+
+def _percent(share: float) -> str:
+    """Rounding never turns nearly all into all, or a few into none."""
+    if math.isnan(share):
+        return "-"
+    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 - 1e-9 else f"{share:.0%}"
+
+
 _templates = Environment(
     loader=PackageLoader("agrupa.report"),
     autoescape=True,
@@ -22,6 +31,7 @@ _templates = Environment(
 )
 _templates.filters["colour"] = lambda label: to_hex(group_colours(label).tolist())
 _templates.filters["thousands"] = "{:,}".format
+_templates.filters["percent"] = _percent
 
 
 def render(template: str, **values: Any) -> str:
@@ -38,5 +48,5 @@ def image_source(figure: Figure) -> str:
     picture = io.BytesIO()
     with warnings.catch_warnings(), rc_context({"svg.fonttype": "none", "svg.hashsalt": "agrupa"}):
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(picture, format="svg", dpi=150, metadata={"Date": None})
+        figure.savefig(picture, format="svg", dpi=150, metadata={"Date": None, "Creator": None})
     return "data:image/svg+xml;base64," + base64.b64encode(picture.getvalue()).decode()

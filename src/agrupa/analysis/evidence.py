@@ -1,0 +1,62 @@
+"""The bounded part of the prepared rows that a result keeps, so that the matrix itself can be freed."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from agrupa.analysis.measures import rows_of_each_group
+from agrupa.analysis.methods import Found
+from agrupa.analysis.model import Labelled, Model
+from agrupa.analysis.refits import POOL_ROWS, Pool
+from agrupa.analysis.view import make_view
+from agrupa.report.findings import MOST_GROUPS_IN_FULL, View
+from agrupa.tables.words import spread_rows
+
+if TYPE_CHECKING:
+    from agrupa.methods.som import SOM
+
+_VIEW_ROWS, _PROXIMITY_ROWS, _TYPICAL_ROWS = 4_000, 400, 3
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    view: View
+    pool: Pool
+    borders: np.ndarray  # as ``group_borders`` gives them, with the result's labels
+    typical: list[np.ndarray]  # positions of rows, for each group
+    memberships: np.ndarray  # of a few rows from every group
+    som: "SOM | None"
+
+
+def keep_evidence(
+    found: Found, model: Model, labelled: Labelled, X: np.ndarray, present: np.ndarray, learnt: np.ndarray
+) -> Evidence:
+    """``present`` is the share of the features that each row has, and ``learnt`` marks the rows that were fitted."""
+    labels, learnt = labelled.labels, np.flatnonzero(learnt)
+    pooled = learnt[spread_rows(len(learnt), POOL_ROWS)]
+    rows = rows_of_each_group(labels, _VIEW_ROWS)[0]
+    few = rows[rows_of_each_group(labels[rows], _PROXIMITY_ROWS)[0]]
+    if labelled.memberships is None:
+        memberships = model.grouping.memberships(X[few], 1)[:, np.argsort(model.numbering)]
+    else:
+        memberships = labelled.memberships[few]
+    borders = found.borders.copy()
+    borders["first"], borders["second"] = np.sort(model.numbering[[borders["first"], borders["second"]]], axis=0)
+    groups = range(min(model.n_clusters, MOST_GROUPS_IN_FULL))
+    return Evidence(
+        make_view(labelled, model.preparation.features, X, rows),
+        Pool(X[pooled], labels[pooled], len(learnt), model.n_clusters),
+        borders,
+        [_typical(X, present, rows[labels[rows] == group]) for group in groups],
+        memberships,
+        found.som,
+    )
+
+
+def _typical(X: np.ndarray, present: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Of the fullest rows, those nearest the group's medians."""
+    if not len(rows):
+        return rows
+    distances = np.abs(X[rows] - np.median(X[rows], axis=0)).sum(axis=1)
+    return rows[np.lexsort((distances, -present[rows]))[:_TYPICAL_ROWS]]

@@ -1,0 +1,123 @@
+"""The columns of a bounded sample of rows, as figures on which the groups can be compared."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from agrupa.tables.fitting import Column
+from agrupa.tables.preparation import figures_of
+from agrupa.tables.scales import YES_NO
+from agrupa.tables.words import levels_of, shortened, show_number, spread_rows
+
+_MOST_ROWS, _FEWEST_ROWS, _MOST_CELLS = 20_000, 2_000, 1_000_000
+_MOST_LEVELS, _RAREST_LEVEL = 60, 3
+_NOT_DESCRIBED = ("identifier", "text", "constant")
+_SCALE_STEPS = 8  # a column with fewer values has no middle to speak of
+_MIDDLE_DISCOUNT = 0.7  # "high" and "low" say more than "mid-range"
+
+
+def rows_of_each_group(labels: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """About ``most`` rows, among which no small group is lost, and how many rows of the table each stands for."""
+    sizes = np.bincount(labels[labels >= 0])
+    order = np.argsort(labels, kind="stable")[np.count_nonzero(labels < 0) :]
+    quotas = np.maximum(most * sizes // sizes.sum(), most // (4 * len(sizes)) + 1)
+    members = np.split(order, np.cumsum(sizes)[:-1])
+    rows = np.sort(
+        np.concatenate([own[spread_rows(len(own), quota)] for own, quota in zip(members, quotas, strict=True)])
+    )
+    return rows, (sizes / np.maximum(np.minimum(sizes, quotas), 1))[labels[rows]]
+
+
+@dataclass(frozen=True, eq=False)
+class Measure:
+    """A column of figures, or one value of a category."""
+
+    column: str
+    level: str | None
+    used: bool
+    kind: str  # NumPy's letter for the column's type
+    values: np.ndarray  # NaN for a gap; dates and times in days; 1 or 0 for a level
+    lead: np.ndarray  # of each group's mean rank (or share) over the other rows', from -1 to 1
+    middling: np.ndarray  # how much nearer the median each group lies than the other rows do
+
+    @property
+    def title(self) -> str:
+        return shortened(self.column) + ("" if self.level is None else f" is {shortened(self.level)}")
+
+    def strength(self, group: int) -> float:
+        """How well this tells the group from the other rows, up to 1."""
+        return float(self.lead[group] if self.level is not None else max(abs(self.lead[group]), self.middling[group]))
+
+    def show(self, figure: float, digits: int = 3) -> str:
+        if np.isnan(figure):
+            return ""
+        if self.level is not None:
+            return f"{figure:.0%}"
+        if self.kind in "Mm":
+            moment = np.datetime64(round(figure * 1440), "m")
+            return str(moment)[:-6] if self.kind == "M" else str(moment)[-5:]
+        return show_number(figure, digits)
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    labels: np.ndarray
+    weights: np.ndarray
+    measures: list[Measure]
+
+    def usual(self, measure: Measure, rows: np.ndarray, mean: bool = False) -> float:
+        """The median of these rows, or the share that have a level."""
+        rows = rows & ~np.isnan(measure.values)
+        if not rows.any():
+            return np.nan
+        values, weights = measure.values[rows], self.weights[rows]
+        if mean or measure.level is not None:
+            return float(np.average(values, weights=weights))
+        order = np.argsort(values)
+        return float(values[order[np.searchsorted(np.cumsum(weights[order]), weights.sum() / 2)]])
+
+
+def measure_table(values: pd.DataFrame, columns: list[Column], labels: np.ndarray, n_groups: int) -> Measured:
+    described = [column for column in columns if not column.reason or column.role not in _NOT_DESCRIBED]
+    rows, weights = rows_of_each_group(labels, int(np.clip(_MOST_CELLS // len(described), _FEWEST_ROWS, _MOST_ROWS)))
+    labels, measures = labels[rows], []
+
+    def lead(scores: np.ndarray, present: np.ndarray) -> np.ndarray:
+        """Each group's mean score less that of the other rows; 0 where either has no value."""
+        mass, total = (np.bincount(labels[present], weights[present] * by, n_groups) for by in (1, scores))
+        both = (mass > 0) & (mass < mass.sum())
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.where(both, total / mass - (total.sum() - total) / (mass.sum() - mass), 0)
+
+    for column in described:
+        cells, used = values[column.name].iloc[rows], not column.reason
+        present, kind = cells.notna().to_numpy(), cells.dtype.kind
+        if kind in "iufMm" and column.role in ("number", "date", "ordinal"):
+            figures = figures_of(cells).astype(float)
+            step = np.unique(figures[present], return_inverse=True)[1]
+            mass = np.bincount(step, weights[present]) / weights[present].sum()
+            rank = (np.cumsum(mass) - mass / 2)[step]
+            middling = -4 * _MIDDLE_DISCOUNT * lead(np.abs(rank - 0.5), present) * (len(mass) >= _SCALE_STEPS)
+            measures.append(Measure(column.name, None, used, kind, figures, 2 * lead(rank, present), middling))
+            continue
+        if column.role in ("yes/no", "asymmetric") and cells.nunique() == 1:  # ticks, where a blank is a no
+            cells, present = pd.Series(np.where(present, "yes", "no")), np.ones_like(present)
+        for level, has in _levels(cells, column.role):
+            flags = np.where(present, has, np.nan).astype(np.float32)
+            measures.append(
+                Measure(column.name, level, used, kind, flags, lead(has[present], present), np.zeros(n_groups))
+            )
+    return Measured(labels, weights, measures)
+
+
+def _levels(cells: pd.Series, role: str) -> Iterator[tuple[str, np.ndarray]]:
+    """The commonest values, and which rows have each. One that a row or two have would describe them, not a group."""
+    codes, keys, spellings = levels_of(cells)
+    if role in ("yes/no", "asymmetric") and set(keys) <= YES_NO.keys():
+        codes, spellings = np.array([*(YES_NO[key] for key in keys), -1], int)[codes], ["no", "yes"]
+    counts = np.bincount(codes[codes >= 0], minlength=len(spellings))
+    for code in np.argsort(-counts, kind="stable")[:_MOST_LEVELS]:
+        if counts[code] >= _RAREST_LEVEL:
+            yield spellings[code], codes == code

@@ -1,0 +1,64 @@
+"""The words for a verdict and for the evidence behind it."""
+
+from collections import Counter
+
+from agrupa.report.findings import Stability
+
+_FIRM, _FAIR = 0.9, 0.75
+_TOUCHING, _NEAR = 4, 6  # pooled standard deviations
+
+
+def headline(verdict: str, n_clusters: int) -> str:
+    if n_clusters == 1:
+        return "No groups" if verdict == "none" else "One group"
+    return f"{n_clusters} parts, but no natural groups" if verdict == "none" else f"{n_clusters} {verdict} groups"
+
+
+def meaning(verdict: str, n_clusters: int) -> str:
+    """What the verdict allows a reader to do."""
+    if n_clusters == 1 and verdict != "none":
+        return f"One group was asked for or found by this method, but the rows show signs of {verdict} groups."
+    if verdict == "distinct":
+        return "Few rows lie between the groups, so the borders come from the data."
+    if verdict == "overlapping":
+        return (
+            "The rows gather more than chance would have them, but the groups shade into each other. "
+            "Use them as segments; a row near a border could go either way."
+        )
+    if n_clusters == 1:
+        return "Nothing tells these rows from a single group. To cut them into parts anyway, give a number, as in -k 3."
+    return "Nothing tells these rows from a single group, so the borders are a convenience and others would do as well."
+
+
+def stability_words(stability: Stability, verdict: str, n_clusters: int) -> tuple[str, str]:
+    """A grade, and the sentences behind it."""
+    runs = len(stability.counts)
+    if not runs:
+        return "Not tested", "The table has too few rows to repeat the search on a part of it."
+    same_k = stability.counts.count(n_clusters)
+    text = f"The search was repeated {runs} times, each on {stability.n_rows:,} rows drawn at random"
+    if stability.k_fixed:
+        text += f", with the number of groups held at {n_clusters}."
+    else:
+        found = Counter(stability.counts).most_common()
+        text += f". It found {', '.join(f'{_groups(k)} in {times}' for k, times in found)} of them."
+    same_verdict = stability.verdicts.count(verdict)
+    if same_verdict < runs:
+        text += f" The verdict was the same in {same_verdict} of {runs}."
+    if n_clusters > 1:
+        text += f" On average {stability.agreement:.0%} of the rows stayed in their group."
+    score = stability.agreement if n_clusters > 1 else min(same_k, same_verdict) / runs
+    grade = "Stable" if score >= _FIRM and same_k >= _FAIR * runs else "Fairly stable" if score >= _FAIR else "Unstable"
+    if grade == "Unstable":
+        text += " Take this answer as one of several that the data allows."
+    elif verdict == "none" and n_clusters > 1:
+        text += " A cut can repeat well and still pass through the middle of one group."
+    return grade, text
+
+
+def closeness(separation: float) -> str:
+    return "touching" if separation <= _TOUCHING else "near" if separation <= _NEAR else "well apart"
+
+
+def _groups(count: int) -> str:
+    return "a single group" if count == 1 else f"{count} groups"
