@@ -33,7 +33,7 @@ def test_it_prints_the_table_and_writes_a_page_in_which_names_stay_text(tmp_path
     assert "agrupa cluster three.csv -k 3" in page
     assert page.count('<img src="data:image/svg+xml') == 3
     assert "&lt;b&gt;x" in page
-    assert "<b>" not in page
+    assert "<b>x" not in page
 
 
 def test_json_follows_the_column_options(tmp_path):

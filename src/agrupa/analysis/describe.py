@@ -9,7 +9,6 @@ import numpy as np
 from agrupa.analysis.measures import Measure, Measured
 from agrupa.analysis.rules import find_rule
 from agrupa.report.findings import MOST_GROUPS_IN_FULL, Group, Profile, Trait
-from agrupa.tables.words import shortened
 
 _MOST_TRAITS, _MOST_PROFILE_LINES = 3, 20
 _WORTH_TELLING = 0.25
@@ -76,7 +75,7 @@ def _trait(measured: Measured, measure: Measure, group: int) -> Trait | None:
     own, lead = measured.labels == group, measure.lead[group]
     if measure.level is None and measure.middling[group] > abs(lead):
         low, high = map(measure.show, np.nanquantile(measure.values[own], (0.1, 0.9), method="nearest"))
-        return Trait(f"mid-range {shortened(measure.column)}", f"mostly {low} to {high}")
+        return Trait(f"mid-range {measure.title}", f"mostly {low} to {high}")
     for mean in (False, True):  # in a column of few values only the means differ
         inside, outside = (measured.usual(measure, rows, mean) for rows in (own, ~own))
         if inside != outside:

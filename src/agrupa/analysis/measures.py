@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from agrupa.report.wording import elided
 from agrupa.tables.fitting import Column
 from agrupa.tables.preparation import figures_of
 from agrupa.tables.scales import YES_NO
-from agrupa.tables.words import levels_of, shortened, show_number, spread_rows
+from agrupa.tables.words import levels_of, show_number, spread_rows
 
 _MOST_ROWS, _FEWEST_ROWS, _MOST_CELLS = 20_000, 2_000, 1_000_000
 _MOST_LEVELS, _RAREST_LEVEL = 60, 3
@@ -44,7 +45,7 @@ class Measure:
 
     @property
     def title(self) -> str:
-        return shortened(self.column) + ("" if self.level is None else f" is {shortened(self.level)}")
+        return elided(self.column) + ("" if self.level is None else f" is {elided(self.level)}")
 
     def strength(self, group: int) -> float:
         """How well this tells the group from the other rows, up to 1."""
@@ -76,7 +77,9 @@ class Measured:
         if mean or measure.level is not None:
             return float(np.average(values, weights=weights))
         order = np.argsort(values)
-        return float(values[order[np.searchsorted(np.cumsum(weights[order]), weights.sum() / 2)]])
+        below = np.cumsum(weights[order])
+        middle = [np.searchsorted(below, below[-1] / 2, side) for side in ("left", "right")]
+        return float(values[order[middle]].mean())
 
 
 def measure_table(values: pd.DataFrame, columns: list[Column], labels: np.ndarray, n_groups: int) -> Measured:

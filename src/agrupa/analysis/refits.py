@@ -18,6 +18,7 @@ from agrupa.tables.words import some_of
 POOL_ROWS = 8_000
 _REFITS, _SHARE = 6, 0.8
 _USUAL_ROWS, _MOST_ROWS, _ROWS_PER_GROUP, _FEWEST_ROWS = 2_000, 4_000, 80, 5
+_USUAL_CELLS, _ROWS_AT_ANY_WIDTH = 100_000, 500
 _ALTERNATIVES, _SILHOUETTE_ROWS = 3, 800
 _A_REAL_PART = 0.25
 
@@ -32,7 +33,8 @@ class Pool:
     n_groups: int
 
     def draws(self, recipe: Recipe) -> list[np.ndarray]:
-        most = np.clip(_ROWS_PER_GROUP * self.n_groups, _USUAL_ROWS, _MOST_ROWS)
+        usual = np.clip(_USUAL_CELLS // self.rows.shape[1], _ROWS_AT_ANY_WIDTH, _USUAL_ROWS)
+        most = int(np.clip(_ROWS_PER_GROUP * self.n_groups, usual, _MOST_ROWS))
         size, rng = min(int(_SHARE * len(self.rows)), most), generator(recipe.random_state)
         return [rng.choice(len(self.rows), size, replace=False) for _ in range(_REFITS)]
 

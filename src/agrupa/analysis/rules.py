@@ -7,9 +7,10 @@ import numpy as np
 
 from agrupa.analysis.measures import Measure, Measured
 from agrupa.report.findings import Rule
-from agrupa.tables.words import shortened
+from agrupa.report.wording import elided
 
 _MOST_CONDITIONS, _MEASURES_TRIED = 3, 10
+_LONGEST_NAME = 200
 _WORTH_A_CONDITION = 0.015  # of F1
 _QUANTILES = np.linspace(0, 1, 41)
 
@@ -25,10 +26,10 @@ class _Condition(NamedTuple):
         return self.measure.values >= self.cut if self.above else self.measure.values < self.cut
 
     def __str__(self) -> str:
-        measure = self.measure
+        measure, column = self.measure, elided(self.measure.column, _LONGEST_NAME)
         if measure.level is None:
-            return f"{measure.title} {'>=' if self.above else '<'} {measure.show(self.cut, 15)}"
-        return measure.title if self.above else f"{shortened(measure.column)} is not {shortened(measure.level)}"
+            return f"{column} {'>=' if self.above else '<'} {measure.show(self.cut, 15)}"
+        return f"{column} {'is' if self.above else 'is not'} {elided(measure.level, _LONGEST_NAME)}"
 
 
 def find_rule(measured: Measured, group: int) -> Rule | None:

@@ -44,7 +44,7 @@ def _figures(findings: Findings) -> dict[str, Figure]:
         plot_profile(findings.profile, ax=figures["profile"].subplots())
     if 1 < n_groups <= MOST_GROUPS_IN_FULL:
         figures["proximity"] = new_figure(4.8, 4)
-        plot_proximity(findings.memberships, ax=figures["proximity"].subplots())
+        plot_proximity(findings.memberships, max_rows=400, ax=figures["proximity"].subplots())
     if findings.som is not None:
         figures["map"] = new_figure(4.8, 4)
         plot_u_matrix(findings.som, ax=figures["map"].subplots())

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from agrupa.report.findings import Profile, View
 from agrupa.report.style import axis_or_new, group_colours, mark_groups
-from agrupa.tables.words import shortened
+from agrupa.report.wording import elided
 
 _MOST_NUMBERED, _MOST_WITH_FIGURES = 60, 8
 
@@ -50,7 +50,7 @@ def plot_profile(profile: Profile, *, ax: Axes | None = None) -> Axes:
         size = min(9, 480 / groups / max(len(text), 1))
         ax.text(group, line, text, ha="center", va="center", size=size, color=colour, in_layout=False)
     titles = [
-        _printable(_elided(title)) + ("" if used else " (left out)")
+        _printable(elided(title, 40)) + ("" if used else " (left out)")
         for title, used in zip(profile.titles, profile.used, strict=True)
     ]
     ax.set_yticks(range(lines), titles, parse_math=False, size=9)
@@ -61,11 +61,6 @@ def plot_profile(profile: Profile, *, ax: Axes | None = None) -> Axes:
     bar = ax.figure.colorbar(cells, ax=ax, location="bottom", shrink=0.6, aspect=35, pad=0.02)
     bar.set_ticks([-1, 0, 1], labels=["lower", "like the other rows", "higher"], size=9)
     return ax
-
-
-def _elided(title: str) -> str:
-    """Long names often differ only at the end, as do the values of a category."""
-    return title if len(title) <= 38 else shortened(title, 22) + title[-16:]
 
 
 def _printable(text: str) -> str:

@@ -2,7 +2,6 @@
 
 import base64
 import io
-import math
 import warnings
 from typing import Any
 
@@ -13,14 +12,7 @@ from matplotlib.figure import Figure
 
 from agrupa import __version__
 from agrupa.report.style import group_colours
-
-
-def _percent(share: float) -> str:
-    """Rounding never turns nearly all into all, or a few into none."""
-    if math.isnan(share):
-        return "-"
-    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 - 1e-9 else f"{share:.0%}"
-
+from agrupa.report.wording import elided, percent
 
 _templates = Environment(
     loader=PackageLoader("agrupa.report"),
@@ -31,7 +23,8 @@ _templates = Environment(
 )
 _templates.filters["colour"] = lambda label: to_hex(group_colours(label).tolist())
 _templates.filters["thousands"] = "{:,}".format
-_templates.filters["percent"] = _percent
+_templates.filters["percent"] = percent
+_templates.filters["elided"] = elided
 
 
 def render(template: str, **values: Any) -> str:

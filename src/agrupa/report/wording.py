@@ -1,11 +1,24 @@
-"""The words for a verdict and for the evidence behind it."""
+"""The words for a verdict and its evidence, and how shares and long names are written."""
 
+import math
 from collections import Counter
 
 from agrupa.report.findings import Stability
 
 _FIRM, _FAIR = 0.9, 0.75
 _TOUCHING, _NEAR = 4, 6  # pooled standard deviations
+
+
+def percent(share: float) -> str:
+    """Rounding never turns nearly all into all, or a few into none."""
+    if math.isnan(share):
+        return "-"
+    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 - 1e-9 else f"{share:.0%}"
+
+
+def elided(text: str, most: int = 60) -> str:
+    """Cut in the middle, since long names often differ only at the end."""
+    return text if len(text) <= most else f"{text[: most // 2 - 1]}...{text[2 - most // 2 :]}"
 
 
 def headline(verdict: str, n_clusters: int) -> str:
@@ -40,17 +53,20 @@ def stability_words(stability: Stability, verdict: str, n_clusters: int) -> tupl
     if stability.k_fixed:
         text += f", with the number of groups held at {n_clusters}."
     else:
-        found = Counter(stability.counts).most_common()
-        text += f". It found {', '.join(f'{_groups(k)} in {times}' for k, times in found)} of them."
+        found = [f"{_groups(k)} {_times(times, runs)}" for k, times in Counter(stability.counts).most_common()]
+        text += f". It found {' and '.join(filter(None, [', '.join(found[:-1]), found[-1]]))}."
     same_verdict = stability.verdicts.count(verdict)
     if same_verdict < runs:
-        text += f" The verdict was the same in {same_verdict} of {runs}."
+        text += f" The verdict changed {_times(runs - same_verdict, runs)}."
     if n_clusters > 1:
-        text += f" On average {stability.agreement:.0%} of the rows stayed in their group."
+        text += f" On average {percent(stability.agreement)} of the rows stayed in their group."
     score = stability.agreement if n_clusters > 1 else min(same_k, same_verdict) / runs
-    grade = "Stable" if score >= _FIRM and same_k >= _FAIR * runs else "Fairly stable" if score >= _FAIR else "Unstable"
+    firm = score >= _FIRM and min(same_k, same_verdict) >= _FAIR * runs
+    grade = "Stable" if firm else "Fairly stable" if score >= _FAIR else "Unstable"
     if grade == "Unstable":
         text += " Take this answer as one of several that the data allows."
+    elif 2 * same_k < runs:
+        text += " Most rows keep their company, but the number of groups is in doubt."
     elif verdict == "none" and n_clusters > 1:
         text += " A cut can repeat well and still pass through the middle of one group."
     return grade, text
@@ -58,6 +74,10 @@ def stability_words(stability: Stability, verdict: str, n_clusters: int) -> tupl
 
 def closeness(separation: float) -> str:
     return "touching" if separation <= _TOUCHING else "near" if separation <= _NEAR else "well apart"
+
+
+def _times(count: int, runs: int) -> str:
+    return "every time" if count == runs else {1: "once", 2: "twice"}.get(count, f"{count} times")
 
 
 def _groups(count: int) -> str:
