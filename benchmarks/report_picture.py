@@ -31,7 +31,7 @@ def main() -> None:
         flags += ["--window-size=1640,1440", f"--screenshot={shot}", f"--user-data-dir={folder}/profile"]
         flags += ["--no-sandbox"] if os.geteuid() == 0 else []
         subprocess.run(["chromium", *flags, page.as_uri()], check=True, capture_output=True)
-        Image.open(shot).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(PICTURE, optimize=True)
+        Image.open(shot).convert("RGB").quantize(256, Image.Quantize.MEDIANCUT, kmeans=1).save(PICTURE, optimize=True)
 
 
 if __name__ == "__main__":

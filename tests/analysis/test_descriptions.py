@@ -74,7 +74,7 @@ def test_clear_groups_are_stable_and_the_runner_up_joins_the_closest():
     assert (result.stability.counts, result.stability.agreement) == ([3] * 6, 1)
     assert result.stability.by_group.tolist() == [1, 1, 1]
     present, best, *_ = result.alternatives
-    assert (present.n_clusters, present.votes, best.n_clusters, best.change) == (3, 6, 2, "Joins groups 1, 2")
+    assert (present.n_clusters, present.votes, best.n_clusters, best.change) == (3, 6, 2, "Merges group 2 into 1")
     assert best.command == "agrupa.cluster(table, n_clusters=2, scale='none')"
 
 
@@ -113,3 +113,10 @@ def test_the_command_repeats_the_run(tmp_path, monkeypatch):
     again = pd.read_csv("again/labelled.csv", sep="\t")
     assert again["cluster"].tolist() == result.labels.tolist()
     assert again["confidence"].to_numpy() == pytest.approx(result.confidence, abs=1e-4)
+
+
+def test_an_ignored_column_called_an_identifier_is_not_described():
+    labels = np.repeat([0, 1], 50)
+    table = pd.DataFrame({"x": labels + np.linspace(0, 0.1, 100), "ward": np.array(["north", "south"])[labels]})
+    assert len(described(table, labels, ignore=["ward"])[1].titles) == 2
+    assert described(table, labels, ignore=["ward"], roles={"ward": "identifier"})[1].titles == ["x"]

@@ -50,12 +50,9 @@ def profile_groups(measured: Measured, n_groups: int) -> Profile:
 
 def _names(traits: list[list[Trait]]) -> list[str]:
     """Two traits, a third where two groups would share a name, and the group's number if they still would."""
-
-    def name(own: list[Trait], count: int) -> str:
-        return ", ".join(trait.phrase for trait in own[:count]) or "no clear trait"
-
-    short = Counter(name(own, 2) for own in traits)
-    names = [name(own, 2 if short[name(own, 2)] == 1 else 3) for own in traits]
+    phrases = [[trait.phrase for trait in own] for own in traits]
+    short = Counter(frozenset(own[:2]) for own in phrases)
+    names = [", ".join(own[:2] if short[frozenset(own[:2])] == 1 else own) or "no clear trait" for own in phrases]
     taken = Counter(names)
     return [name if taken[name] == 1 else f"{name} (group {group})" for group, name in enumerate(names)]
 

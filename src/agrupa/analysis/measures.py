@@ -13,7 +13,8 @@ from agrupa.tables.scales import YES_NO
 from agrupa.tables.words import levels_of, show_number, spread_rows
 
 _MOST_ROWS, _FEWEST_ROWS, _MOST_CELLS = 20_000, 2_000, 1_000_000
-_MOST_LEVELS, _RAREST_LEVEL = 60, 3
+_MOST_LEVELS = 60
+_RAREST_LEFT_OUT = 3  # a value that a row or two have would give them away
 _NOT_DESCRIBED = ("identifier", "text", "constant")
 _SCALE_STEPS = 8  # a column with fewer values has no middle to speak of
 _MIDDLE_DISCOUNT = 0.7  # "high" and "low" say more than "mid-range"
@@ -107,7 +108,7 @@ def measure_table(values: pd.DataFrame, columns: list[Column], labels: np.ndarra
             continue
         if column.role in ("yes/no", "asymmetric") and cells.nunique() == 1:  # ticks, where a blank is a no
             cells, present = pd.Series(np.where(present, "yes", "no")), np.ones_like(present)
-        for level, has in _levels(cells, column.role):
+        for level, has in _levels(cells, column.role, 1 if used else _RAREST_LEFT_OUT):
             flags = np.where(present, has, np.nan).astype(np.float32)
             measures.append(
                 Measure(column.name, level, used, kind, flags, lead(has[present], present), np.zeros(n_groups))
@@ -115,12 +116,12 @@ def measure_table(values: pd.DataFrame, columns: list[Column], labels: np.ndarra
     return Measured(labels, weights, measures)
 
 
-def _levels(cells: pd.Series, role: str) -> Iterator[tuple[str, np.ndarray]]:
-    """The commonest values, and which rows have each. One that a row or two have would describe them, not a group."""
+def _levels(cells: pd.Series, role: str, rarest: int) -> Iterator[tuple[str, np.ndarray]]:
+    """The commonest values, and which rows have each."""
     codes, keys, spellings = levels_of(cells)
     if role in ("yes/no", "asymmetric") and set(keys) <= YES_NO.keys():
         codes, spellings = np.array([*(YES_NO[key] for key in keys), -1], int)[codes], ["no", "yes"]
     counts = np.bincount(codes[codes >= 0], minlength=len(spellings))
     for code in np.argsort(-counts, kind="stable")[:_MOST_LEVELS]:
-        if counts[code] >= _RAREST_LEVEL:
+        if counts[code] >= rarest:
             yield spellings[code], codes == code

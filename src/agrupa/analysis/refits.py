@@ -20,7 +20,6 @@ _REFITS, _SHARE = 6, 0.8
 _USUAL_ROWS, _MOST_ROWS, _ROWS_PER_GROUP, _FEWEST_ROWS = 2_000, 4_000, 80, 5
 _USUAL_CELLS, _ROWS_AT_ANY_WIDTH = 100_000, 500
 _ALTERNATIVES, _SILHOUETTE_ROWS = 3, 800
-_A_REAL_PART = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,9 +98,10 @@ def find_alternatives(pool: Pool, recipe: Recipe, stability: Stability) -> list[
 def _change(shared: np.ndarray) -> str:
     if len(shared) == 1:
         return f"Cuts the rows into parts of {some_of(f'{share:.0%}' for share in shared[0] / shared.sum())}"
-    shares = shared / np.maximum(shared.sum(axis=1, keepdims=True), 1)
-    joined = [np.flatnonzero(column > 1 - _A_REAL_PART) for column in shares.T]
-    split = np.flatnonzero(shared.any(axis=1) & (shares.max(axis=1) <= 1 - _A_REAL_PART))
-    changes = [f"joins groups {some_of(groups)}" for groups in joined if len(groups) > 1][:3]
+    heir_of = shared.argmax(axis=0)  # the group of ours that gives each new one most of its rows
+    heirs = np.bincount(heir_of, minlength=len(shared))
+    gone, split = np.flatnonzero(shared.any(axis=1) & (heirs == 0)), np.flatnonzero(heirs > 1)
+    merges = some_of(f"{group} into {heir_of[shared[group].argmax()]}" for group in gone)
+    changes = [f"merges group {merges}"] if merges else []
     changes += [f"splits group{'s' * (len(split) > 1)} {some_of(split)}"] if len(split) else []
-    return ("; ".join(changes) or "moves a small share of the rows").capitalize()
+    return ("; ".join(changes) or "moves the borders").capitalize()

@@ -45,7 +45,8 @@ def find_rule(measured: Measured, group: int) -> Rule | None:
     score = 2 * size / (size + weights.sum())
     while len(chosen) < _MOST_CONDITIONS:
         options = (option for measure, at in cuts for option in _best_cuts(measure, at, picked, own, weights))
-        best = max(options, key=lambda option: option.score, default=None)
+        # In a tie, "is yes" reads better than "is not no".
+        best = max(options, key=lambda option: (option.score, option.above), default=None)
         if best is None or best.score < score + _WORTH_A_CONDITION * (1 - score if not chosen else 1):
             break
         chosen.append(best)

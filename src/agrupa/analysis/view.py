@@ -34,4 +34,4 @@ def make_view(labelled: Labelled, features: list[Feature], X: np.ndarray, rows: 
 
 
 def _axis_name(direction: np.ndarray, names: list[str]) -> str:
-    return "mainly " + " and ".join(shortened(names[column], 22) for column in np.argsort(-np.abs(direction))[:2])
+    return "mainly " + " and ".join(shortened(names[column], 20) for column in np.argsort(-np.abs(direction))[:2])

@@ -24,7 +24,7 @@ def cluster_page(findings: Findings) -> str:
         meaning=meaning(*verdict),
         grade=grade,
         stability=stability,
-        borders=[(*border, closeness(border[-1])) for border in closest],
+        borders=[(*border, closeness(round(border[-1], 1))) for border in closest],
         groups=findings.groups,
         images={name: image_source(figure) for name, figure in _figures(findings).items()},
         most=_MOST_LINES,

@@ -32,8 +32,8 @@ def plot_groups(view: View, *, ax: Axes | None = None) -> Axes:
             x, y, str(group), ha="center", va="center", weight="bold", size=10 if len(groups) < 15 else 6, bbox=badge
         )
     across, up = map(_printable, view.axis_names)
-    ax.set_xlabel(across, parse_math=False)
-    ax.set_ylabel(up, parse_math=False)
+    ax.set_xlabel(across, parse_math=False, size=9)
+    ax.set_ylabel(up, parse_math=False, size=9)
     ax.spines[["top", "right"]].set_visible(False)
     return ax
 
