@@ -18,6 +18,7 @@ from agrupa.kernels.nearest import k_nearest, nearest
 
 _MOST_ROWS, _MOST_SEGMENTS, _ROWS_PER_SEGMENT = 1_500, 12, 20
 _FIRST_DRAWS, _DRAWS = 4, 12
+_BEYOND_DOUBT = 8.0
 _SILHOUETTE_ROWS = 500
 
 
@@ -38,7 +39,7 @@ def find_segments(
     centres, clarity = _sweep(sample, most, rng)
     draws = _one_group_draws(sample, tied[:_MOST_ROWS], rng)
     chance: list[np.ndarray] = []
-    # Most tables with no segments show it after a few draws.
+    # A few draws settle most tables, one way or the other.
     for count, bar in ((_FIRST_DRAWS, 1.5), (_DRAWS - _FIRST_DRAWS, 3.5)):
         tasks = [(next(draws), seed) for seed in rng.spawn(count)]
         chance += map_tasks(lambda task: _sweep(task[0], most, task[1])[1], tasks, n_jobs)
@@ -46,6 +47,8 @@ def find_segments(
         z = excess / ((spread + spread.mean()) / 2 + 0.002)
         if z.max() < bar:
             return None
+        if z.max() > _BEYOND_DOUBT:
+            break
     options = [nearest(X, option, n_jobs)[0] for option in centres]
     distances = cdist(sample[:_SILHOUETTE_ROWS], sample[:_SILHOUETTE_ROWS])
     merit = excess + [_silhouette(distances, labels[:_SILHOUETTE_ROWS]) for labels in options]
