@@ -9,6 +9,7 @@ from sklearn.metrics import silhouette_score
 
 from agrupa.analysis.methods import NEED_K, WITH_K, run_method
 from agrupa.analysis.recipe import Recipe
+from agrupa.auto.labels import cross_counts
 from agrupa.checks import count_distinct_rows
 from agrupa.kernels.chunks import map_tasks
 from agrupa.options import generator
@@ -48,8 +49,7 @@ class Pool:
 
     def shared_rows(self, draw: np.ndarray, labels: np.ndarray) -> np.ndarray:
         """The rows in each of our groups (down) and each of a refit's (across)."""
-        width = labels.max() + 1
-        return np.bincount(self.labels[draw] * width + labels, minlength=self.n_groups * width).reshape(-1, width)
+        return cross_counts(self.labels[draw], labels, (self.n_groups, labels.max() + 1))
 
 
 def measure_stability(pool: Pool, recipe: Recipe) -> Stability:

@@ -20,6 +20,7 @@ from agrupa.tables.source import Dialect, ReadOptions, Source
 
 _CODE_PAGES = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "gb18030", "cp949")
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", *_CODE_PAGES)
+_LIKE_CP1252, _TELLING_LETTERS = ("cp1250", "cp1254"), 3
 _MARKUP = {"JSON": r'\s*(\[\s*)?\{\s*"[^"]*"\s*:', "HTML or XML": r"(?i)\s*<(!doctype|\?xml|html|table)\b"}
 _BLOCK = 1 << 16
 _HEAD_CHARACTERS = 4_000_000
@@ -43,7 +44,10 @@ def _encoding_of(data: bytes) -> str:
     start = next((at for at in range(0, len(data), _BLOCK) if not data[at : at + _BLOCK].isascii()), 0)
     cells = re.split(rb'[,;\t\r\n"]', data[start : start + 3 * _BLOCK])
     telling = b" ".join(cell for cell in dict.fromkeys(cells) if not cell.isascii()) or data[:_BLOCK]
-    found = chardet.detect(telling, include_encodings=_ENCODINGS, compat_names=False)
+    # One or two accented letters cannot tell the Latin code pages apart, so the commonest is left to win.
+    rare = _LIKE_CP1252 if len({byte for byte in telling if byte > 127}) < _TELLING_LETTERS else ()
+    candidates = [encoding for encoding in _ENCODINGS if encoding not in rare]
+    found = chardet.detect(telling, include_encodings=candidates, compat_names=False)
     if found["encoding"] is None:
         raise ValueError("This is not a table: it is neither text, a workbook nor Parquet.")
     return found["encoding"].replace("ascii", "utf-8")
