@@ -185,7 +185,7 @@ def test_code_pages_are_told_from_a_few_repeated_words(tmp_path, encoding, towns
     assert read_table(tmp_path / "table.csv")["town"].tolist() == towns * 50
 
 
-@pytest.mark.parametrize("name", ["Première", "Hélène", "España", "Größe", "Preço (€)"])
-def test_one_accented_word_is_read_as_western_european(name, tmp_path):
+@pytest.mark.parametrize("name", ["Première", "Hélène", "España", "Größe", "Preço (€)", "Età Città Unità"])
+def test_a_few_accented_words_are_read_as_western_european(name, tmp_path):
     (tmp_path / "t.csv").write_text(f"a,{name}\n1,2\n3,4\n", "cp1252")
     assert agrupa.read_table(tmp_path / "t.csv").columns[1] == name

@@ -21,6 +21,7 @@ from agrupa.tables.source import Dialect, ReadOptions, Source
 _CODE_PAGES = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "gb18030", "cp949")
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", *_CODE_PAGES)
 _LIKE_CP1252, _TELLING_LETTERS = ("cp1250", "cp1254"), 3
+_OTHER_ALPHABETS = ("cp1251", "cp1253", "cp1255", "cp1256")
 _MARKUP = {"JSON": r'\s*(\[\s*)?\{\s*"[^"]*"\s*:', "HTML or XML": r"(?i)\s*<(!doctype|\?xml|html|table)\b"}
 _BLOCK = 1 << 16
 _HEAD_CHARACTERS = 4_000_000
@@ -45,8 +46,10 @@ def _encoding_of(data: bytes) -> str:
     cells = re.split(rb'[,;\t\r\n"]', data[start : start + 3 * _BLOCK])
     telling = b" ".join(cell for cell in dict.fromkeys(cells) if not cell.isascii()) or data[:_BLOCK]
     # One or two accented letters cannot tell the Latin code pages apart, so the commonest is left to win.
-    rare = _LIKE_CP1252 if len({byte for byte in telling if byte > 127}) < _TELLING_LETTERS else ()
-    candidates = [encoding for encoding in _ENCODINGS if encoding not in rare]
+    unlikely = _LIKE_CP1252 * (len({byte for byte in telling if byte > 127}) < _TELLING_LETTERS)
+    # A word in another alphabet would be a run of such bytes.
+    unlikely += _OTHER_ALPHABETS * (not re.search(rb"[\x80-\xff]{3}", telling))
+    candidates = [encoding for encoding in _ENCODINGS if encoding not in unlikely]
     found = chardet.detect(telling, include_encodings=candidates, compat_names=False)
     if found["encoding"] is None:
         raise ValueError("This is not a table: it is neither text, a workbook nor Parquet.")
