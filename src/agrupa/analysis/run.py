@@ -10,6 +10,7 @@ from agrupa.analysis.methods import check_method, run_method
 from agrupa.analysis.model import Model
 from agrupa.analysis.recipe import Recipe, file_name
 from agrupa.analysis.result import Result
+from agrupa.auto.labels import ranks_by_size
 from agrupa.checks import check_n_clusters
 from agrupa.tables.choices import match_choices
 from agrupa.tables.fitting import prepare
@@ -79,7 +80,7 @@ def cluster(
     judged = found.grouping.label(X, n_jobs)
     # Rows with many gaps join only now, and may change which group is the largest.
     sizes = np.bincount(judged[0][usable], minlength=found.grouping.n_clusters)
-    numbering = np.argsort(np.argsort(-sizes, kind="stable"))
+    numbering = ranks_by_size(sizes)
     model = Model(preparation, found.grouping, numbering, method, found.verdict, found.fuzzifier)
     labelled = model.labelled(table, X, usable, judged)
     evidence = keep_evidence(found, model, labelled, X, present, learnt)

@@ -7,7 +7,7 @@ import numpy as np
 from agrupa.auto.cells import Cells, make_cells
 from agrupa.auto.evidence import group_borders, merge_order
 from agrupa.auto.grouping import Grouping
-from agrupa.auto.labels import cross_counts, renumbered
+from agrupa.auto.labels import cross_counts, ranks_by_size, renumbered
 from agrupa.auto.sample import Sample, draw_sample
 from agrupa.auto.search import Finding, find_groups, usual_smallest
 from agrupa.kernels.chunks import one_blas_thread
@@ -58,7 +58,7 @@ def conclude(
         if kept.all():
             break
         prototypes, prototype_labels, cells = prototypes[kept], prototype_labels[kept], None
-    rank = np.argsort(np.argsort(-sizes, kind="stable"))
+    rank = ranks_by_size(sizes)
     labels, prototype_labels = rank[labels], rank[prototype_labels]
     in_sample = prototype_labels[nearest(sample.rows, prototypes, n_jobs)[0]]
     if cells is None:

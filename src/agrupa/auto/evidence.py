@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from agrupa.auto.labels import renumbered
 from agrupa.auto.sample import Sample
 from agrupa.auto.valleys import Region
-from agrupa.kernels.sums import label_sums
+from agrupa.methods.prototypes import group_means
 
 BORDER = np.dtype(
     [("first", np.intp), ("second", np.intp), ("separation", float), ("valley", float), ("density", float)]
@@ -26,7 +26,7 @@ def group_borders(sample: Sample, labels: np.ndarray, pieces: np.ndarray) -> np.
     axes = sample.graph.main_axes(sample.points, rows)
     region = Region(sample.graph, rows, axes, pieces)
     # Groups that no link joins still have a nearest neighbour.
-    centres = label_sums(axes, pieces, len(group))[0] / region.sizes[:, None]
+    centres = group_means(axes, pieces)[0]
     bridges = np.transpose(minimum_spanning_tree(1 + cdist(centres, centres)).nonzero()).tolist()
     meetings: dict[tuple[int, ...], tuple[int, int]] = {}
     for a, b in [*region.pairs, *bridges]:

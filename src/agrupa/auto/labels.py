@@ -26,3 +26,8 @@ def agreed(labels: np.ndarray, twin: np.ndarray) -> np.ndarray:
     winner = np.empty(twin.max() + 1, np.intp)
     winner[twins] = candidates  # of repeated indices the last one stays, which has the most votes
     return renumbered(winner[twin])
+
+
+def ranks_by_size(sizes: np.ndarray) -> np.ndarray:
+    """Each group's number when 0 is the largest; equal sizes keep their order."""
+    return np.argsort(np.argsort(-sizes, kind="stable"))

@@ -13,7 +13,7 @@ from agrupa.auto.segments import find_segments
 from agrupa.auto.valleys import Region
 from agrupa.kernels.chunks import map_tasks
 from agrupa.kernels.nearest import nearest
-from agrupa.kernels.sums import label_sums
+from agrupa.methods.prototypes import group_means
 
 
 class Finding(NamedTuple):
@@ -43,8 +43,8 @@ def find_groups(sample: Sample, smallest: int, rng: np.random.Generator, n_jobs:
         if bolder.labels.max():
             return bolder._replace(verdict="overlapping")
     # The spreading of ties served the test; the rows as given place the borders better.
-    sums, sizes = label_sums(sample.rows[rows], segments, segments.max() + 1)
-    segments = nearest(sample.rows[rows], sums / sizes[:, None], n_jobs)[0]
+    given = sample.rows[rows]
+    segments = nearest(given, group_means(given, segments)[0], n_jobs)[0]
     labels, pieces = found.labels.copy(), found.pieces.copy()
     labels[rows], pieces[rows] = labels.max() + 1 + segments, pieces.max() + 1 + segments
     return Finding(renumbered(labels), renumbered(pieces), "overlapping")
