@@ -2,7 +2,7 @@ import numpy as np
 from scipy.special import softmax
 from scipy.stats import multivariate_normal
 
-from agrupa.kernels.gaussians import log_densities, to_shares, weighted_moments
+from agrupa.kernels.gaussians import cholesky, log_densities, to_shares, weighted_moments
 
 
 def test_log_densities_equal_scipy():
@@ -11,8 +11,15 @@ def test_log_densities_equal_scipy():
     covariances = roots @ roots.transpose(0, 2, 1)
     offsets = -np.linalg.slogdet(2 * np.pi * covariances)[1] / 2
     out = np.empty((2, 700))
-    log_densities(X.T.copy(), means, np.linalg.inv(np.linalg.cholesky(covariances)), offsets, out)
+    log_densities(X.T.copy(), means, np.linalg.cholesky(covariances), offsets, out)
     np.testing.assert_allclose(out, [multivariate_normal(means[g], covariances[g]).logpdf(X) for g in range(2)])
+
+
+def test_cholesky_equals_numpy():
+    root = np.random.default_rng(0).normal(size=(5, 9))
+    matrix = root @ root.T
+    np.testing.assert_allclose(cholesky(matrix), np.linalg.slogdet(root @ root.T)[1])
+    np.testing.assert_allclose(np.tril(matrix), np.linalg.cholesky(root @ root.T))
 
 
 def test_shares_equal_a_softmax_but_for_negligible_ones():

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agrupa.kernels.nearest import k_nearest, nearest
+from agrupa.kernels.nearest import k_nearest, nearest, nearest_among
 
 FLOATS = [np.float32, np.float64]
 
@@ -26,6 +26,14 @@ def test_equals_numpy_with_ties_to_the_lowest_index(dtype, n, m, d, k):
     index, distance = k_nearest(X, prototypes, k)
     np.testing.assert_array_equal(index, expected.argsort(axis=1, kind="stable")[:, :k])
     np.testing.assert_array_equal(distance, np.sort(expected, axis=1)[:, :k])
+
+
+@given(n=st.integers(1, 700), d=st.integers(1, 9), k=st.integers(1, 30))
+def test_rows_among_themselves_equal_numpy(n, d, k):
+    X = np.random.default_rng([n, d]).normal(size=(n, d))
+    expected, (index, distance) = squared_distances(X, X), nearest_among(X, min(k, n))
+    np.testing.assert_array_equal(index, expected.argsort(axis=1)[:, :k])
+    np.testing.assert_allclose(distance, np.sort(expected, axis=1)[:, :k])
 
 
 @pytest.mark.parametrize(("dtype", "far"), [(np.float32, 1e5), (np.float64, 1e12)])

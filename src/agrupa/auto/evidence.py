@@ -5,9 +5,10 @@ from scipy.cluster.hierarchy import linkage
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial.distance import cdist
 
-from agrupa.auto.labels import renumbered
+from agrupa.auto.border import measure_border
+from agrupa.auto.labels import renumbered, rows_by_label
 from agrupa.auto.sample import Sample
-from agrupa.auto.valleys import Region
+from agrupa.auto.seams import find_seams
 from agrupa.methods.prototypes import group_means
 
 BORDER = np.dtype(
@@ -22,17 +23,19 @@ def group_borders(sample: Sample, labels: np.ndarray, pieces: np.ndarray) -> np.
     group[pieces] = labels
     if len(set(group)) == 1:
         return np.empty(0, BORDER)
-    rows = np.arange(len(labels))
-    axes = sample.graph.main_axes(sample.points, rows)
-    region = Region(sample.graph, rows, axes, pieces)
+    graph, members, sparsity = sample.graph, rows_by_label(pieces), sample.graph.sparsity()
+    axes = graph.main_axes(sample.points, np.arange(len(labels)))
     # Groups that no link joins still have a nearest neighbour.
     centres = group_means(axes, pieces)[0]
     bridges = np.transpose(minimum_spanning_tree(1 + cdist(centres, centres)).nonzero()).tolist()
     meetings: dict[tuple[int, ...], tuple[int, int]] = {}
-    for a, b in [*region.pairs, *bridges]:
+    for a, b in [*find_seams(graph, pieces).ends.tolist(), *bridges]:
         if group[a] != group[b]:
             meetings.setdefault(tuple(sorted(group[[a, b]])), (a, b))
-    measured = {groups: region.border(pair) for groups, pair in meetings.items()}
+    measured = {
+        groups: measure_border(axes, graph.neighbours, sparsity, members[a], members[b])
+        for groups, (a, b) in meetings.items()
+    }
     records = [(*groups, border.separation, border.valley, border.density) for groups, border in measured.items()]
     return np.sort(np.array(records, BORDER), order="separation")
 

@@ -6,12 +6,12 @@ from scipy.cluster.hierarchy import cut_tree
 from agrupa.auto.evidence import group_borders, merge_order
 from agrupa.auto.labels import renumbered, rows_by_label
 from agrupa.auto.sample import Sample
-from agrupa.auto.search import Finding, split_by_density
+from agrupa.auto.search import Finding, cut_into_pieces, join_pieces
 from agrupa.checks import count_distinct_rows
 from agrupa.kernels.kmeans import kmeans, kmeans_plus_plus
 from agrupa.kernels.nearest import nearest
 
-_LOWER_BARS = (0.75, 0.5)
+_LOWER_BARS = (-1.0, -2.0, -3.0)
 _SPECK = 0.02
 _STARTS = 8
 
@@ -23,10 +23,10 @@ def towards_k_groups(
 
     Where density does not show k groups there are fewer labels, and ``divide`` makes up the rest.
     """
-    for strictness in _LOWER_BARS:
-        if found.labels.max() + 1 < k and found.verdict != "none":
-            bolder = split_by_density(sample, smallest, rng, n_jobs, strictness)
-            found = bolder if bolder.labels.max() + 1 >= k else found
+    if found.labels.max() + 1 < k and found.verdict != "none":
+        mosaic = cut_into_pieces(sample, smallest, rng, n_jobs)
+        bolder = (join_pieces(mosaic, bar) for bar in _LOWER_BARS)
+        found = next((finding for finding in bolder if finding.labels.max() + 1 >= k), found)
     if found.labels.max() + 1 < k:
         # Overlapping segments are one way to cut among many, so they need not be kept whole.
         return found.labels if found.verdict == "distinct" else np.zeros_like(found.labels)

@@ -1,4 +1,4 @@
-"""Groups of any shape that sparse space separates: a density tree with a test on every split.
+"""Regions of any shape that sparse space may separate: a density tree with a test on every split.
 
 Rows are joined from the densest links down, by mutual reachability as in HDBSCAN (Campello et al. 2013). Two
 branches that meet stay apart if both are much denser than the place where they meet.
@@ -13,7 +13,7 @@ from agrupa.kernels.jit import inlined, kernel
 # Few neighbours see narrow gaps and many see through noise. A larger table has more places for a gap to open
 # by chance, most of all among few neighbours, so each scale's bar rises with this power of the row count.
 _SCALES = {3: 0.4, 8: 0.4, 20: 0.15}
-_BAR_AT_500_ROWS = 18
+_BAR_AT_500_ROWS = 4.5  # low: a false gap is closed again later, while a piece across a true one is not cut
 _EVENEST = 0.15  # no branch counts as more even than this spread of log distances
 
 
@@ -71,12 +71,12 @@ def _join(
     return parent
 
 
-def split_at_gaps(graph: Graph, smallest: int, strictness: float = 1.0) -> np.ndarray:
+def split_at_gaps(graph: Graph, smallest: int) -> np.ndarray:
     """A label for each row. Each scale may split the groups of the one before."""
     n, width = graph.neighbours.shape
     labels = np.zeros(n, np.intp)
     for k in [k for k in _SCALES if k <= width]:
-        bar = strictness * _BAR_AT_500_ROWS * (n / 500) ** _SCALES[k]
+        bar = _BAR_AT_500_ROWS * (n / 500) ** _SCALES[k]
         core = graph.log_distance[:, k - 1]
         levels = np.maximum(np.maximum(core[:, None], core[graph.neighbours]), graph.log_distance)
         inside = np.flatnonzero(labels[:, None] == labels[graph.neighbours])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agrupa.auto.labels import cross_counts
-from agrupa.kernels.nearest import k_nearest
+from agrupa.kernels.nearest import nearest_among
 
 _NEIGHBOURS = 24
 _CLOSE_NEIGHBOURS = 10
@@ -22,9 +22,14 @@ class Graph(NamedTuple):
     def dimension(self, rows: np.ndarray | slice = slice(None)) -> float:
         return 1 / max(float(self.slope[rows].mean()), 1 / self.thick_axes)
 
-    def sparsity(self, rows: np.ndarray) -> np.ndarray:
-        """Minus the log density around each of these rows, up to a constant."""
-        return self.dimension(rows) * self.log_distance[rows, :_CLOSE_NEIGHBOURS][:, -1]
+    def sparsity(self) -> np.ndarray:
+        """Minus the log density around each row, up to a constant."""
+        sparsity = self.dimension() * self.reaches()[:, 2:].mean(axis=1)
+        return sparsity - sparsity.mean()
+
+    def reaches(self) -> np.ndarray:
+        """(n, 4) the log distance to the 1st, 3rd, 8th and 20th neighbour."""
+        return self.log_distance.take([0, 2, 7, 19], axis=1, mode="clip")
 
     def among(self, rows: np.ndarray) -> np.ndarray:
         """The close neighbours of these rows, by position in ``rows``; a row stands in for those outside."""
@@ -47,7 +52,7 @@ class Graph(NamedTuple):
 def neighbour_graph(X: np.ndarray, n_jobs: int | None = None) -> Graph:
     """X is centred and on about the unit scale."""
     enough = np.tile(X, (3, 1)) if len(X) < 3 else X
-    index, squared = k_nearest(X, enough, min(_NEIGHBOURS + 1, len(enough)), n_jobs)
+    index, squared = (found[: len(X)] for found in nearest_among(enough, min(_NEIGHBOURS + 1, len(enough)), n_jobs))
     log_distance = 0.5 * np.log(np.maximum(squared[:, 1:], 1e-30), dtype=np.float64)
     slope = np.minimum(log_distance[:, -1] - log_distance[:, :-1].mean(axis=1), 2)
     graph = Graph(np.ascontiguousarray(index[:, 1:] % len(X)), log_distance, slope, X.shape[1])

@@ -13,6 +13,12 @@ def rows_by_label(labels: np.ndarray) -> list[np.ndarray]:
     return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
 
 
+def reduce_by(operation: np.ufunc, values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The sum, least or greatest of the values (along axis 0) of each label 0, 1, ... Every label must occur."""
+    sizes = np.bincount(labels)
+    return operation.reduceat(values[np.argsort(labels, kind="stable")], sizes.cumsum() - sizes)
+
+
 def cross_counts(first: np.ndarray, second: np.ndarray, shape: tuple[int, ...] | None = None) -> np.ndarray:
     """How often each label of ``first`` meets each of ``second``; the two are broadcast together."""
     shape = shape or (first.max() + 1, second.max() + 1)

@@ -2,60 +2,50 @@
 
 import numpy as np
 
-from agrupa.auto.border import measure_border
 from agrupa.auto.graph import links_between
-from agrupa.auto.labels import renumbered, rows_by_label
+from agrupa.auto.labels import renumbered
 from agrupa.auto.mixture import TINY, Moments, moments_of, refit
+from agrupa.kernels.gaussians import cholesky
 from agrupa.kernels.jit import kernel
 from agrupa.kernels.kmeans import kmeans, kmeans_plus_plus
 
-_EM_TURNS, _EM_ROUNDS = 2, 12
+_EM_ROUNDS = 12
+# Pieces can be joined later but not cut. So each merging also spares two that lose under this much per row by
+# staying apart: bells 2.5 deviations apart lose 0.07, and the halves of one bell 0.19.
+_LOSSES = (0.2, 0.1, 0.06)
 
 
-def find_pieces(X: np.ndarray, neighbours: np.ndarray, smallest: int, rng: np.random.Generator) -> np.ndarray:
-    """A piece number for each row."""
+def find_pieces(
+    X: np.ndarray, neighbours: np.ndarray, smallest: int, rng: np.random.Generator, fewest: int = 1
+) -> np.ndarray:
+    """A piece number for each row. Merging stops at ``fewest`` pieces, unless one is too small."""
     n, d = X.shape
-    bar = 3 + 0.35 * d  # about the gain that a cut fitted in d columns finds by chance
+    bar = 3 + 0.15 * d  # a cut that is fitted in more columns gains more by chance
 
-    def merged(pieces: np.ndarray, moments: Moments) -> np.ndarray:
-        return renumbered(_merge(*moments, links_between(pieces, neighbours) > 0, bar, smallest)[pieces])
+    def merged(pieces: np.ndarray, moments: Moments, loss: float) -> np.ndarray:
+        touching = links_between(pieces, neighbours) > 0
+        return renumbered(_merge(*moments, touching, bar, loss, smallest, fewest)[pieces])
 
     count = int(max(2, min(n / (15 + 0.7 * d), 1.5 * np.sqrt(n))))
     cells = renumbered(kmeans(X, kmeans_plus_plus(X, count, rng, trials=2), max_iter=6)[1])
-    pieces = merged(cells, moments_of(X, cells))
-    for _ in range(_EM_TURNS):
+    pieces = merged(cells, moments_of(X, cells), _LOSSES[0])
+    for loss in _LOSSES[1:]:
         if pieces.max():
-            pieces = merged(*refit(X, pieces, _EM_ROUNDS))
-    for rows in rows_by_label(pieces) if pieces.max() else ():
-        pieces[rows[_second_lobe(X[rows], smallest)]] = pieces.max() + 1
+            pieces = merged(*refit(X, pieces, _EM_ROUNDS), loss)
     return pieces
-
-
-def _second_lobe(X: np.ndarray, smallest: int) -> np.ndarray:
-    """EM can lay one piece across the ends of two groups, which it would bridge. Marks the rows of one end."""
-    centred = X - X.mean(axis=0)
-    for places in (centred @ np.linalg.eigh(centred.T @ centred)[1][:, -2:]).T:
-        halves = places[places > 0, None], places[places <= 0, None]
-        if min(map(len, halves)) >= smallest and measure_border(*halves).has_deep_valley():
-            return places > 0
-    return np.zeros(len(X), bool)
 
 
 @kernel
 def _factor(scatters: np.ndarray, sizes: np.ndarray, a: int, b: int, factor: np.ndarray) -> float:
     """The Cholesky factor of the pooled covariance of a and b, shrunk to a sphere; returns its log determinant."""
     d, size = len(factor), (sizes[a] + sizes[b]) / (1 + (a == b))
-    scale, sphere, log_determinant = 1 / (size + d) / (1 + (a == b)), 0.0, 0.0
+    scale, sphere = 1 / (size + d) / (1 + (a == b)), 0.0
     for i in range(d):
         sphere += (scatters[a, i, i] + scatters[b, i, i]) / size
     for i in range(d):
         for j in range(i + 1):
-            left = scale * (scatters[a, i, j] + scatters[b, i, j] + (i == j) * sphere) + (i == j) * TINY
-            for done in range(j):
-                left -= factor[i, done] * factor[j, done]
-            factor[i, j] = np.sqrt(left) if i == j else left / factor[j, j]
-        log_determinant += 2 * np.log(factor[i, i])
-    return log_determinant
+            factor[i, j] = scale * (scatters[a, i, j] + scatters[b, i, j] + (i == j) * sphere) + (i == j) * TINY
+    return cholesky(factor)
 
 
 @kernel
@@ -77,13 +67,20 @@ def _gain(sizes: np.ndarray, means: np.ndarray, scatters: np.ndarray, volumes: n
 
 @kernel
 def _merge(
-    sizes: np.ndarray, means: np.ndarray, scatters: np.ndarray, touching: np.ndarray, bar: float, smallest: int
+    sizes: np.ndarray,
+    means: np.ndarray,
+    scatters: np.ndarray,
+    touching: np.ndarray,
+    bar: float,
+    loss: float,
+    smallest: int,
+    fewest: int,
 ) -> np.ndarray:
     """Merge touching pieces, least gain first, while any gains less than the bar. Returns each piece's new owner."""
     m, d = means.shape
     owner, volumes, factor = np.arange(m), np.empty(m), np.empty((d, d))
     costs, stale = np.full((m, m), np.inf), np.ones(m, np.bool_)
-    while True:
+    for remaining in range(m, 1, -1):
         lowest, kept, gone = np.inf, 0, 0
         for a in range(m):
             if stale[a]:
@@ -92,13 +89,13 @@ def _merge(
                 if not touching[a, b]:
                     continue
                 if stale[a] or stale[b]:
-                    gain = _gain(sizes, means, scatters, volumes, a, b)
-                    mergeable = gain < bar or min(sizes[a], sizes[b]) < smallest
-                    costs[a, b] = gain / np.sqrt(sizes[a] + sizes[b]) if mergeable else np.inf
-                if costs[a, b] < lowest:
+                    gain, size = _gain(sizes, means, scatters, volumes, a, b), sizes[a] + sizes[b]
+                    mergeable = gain < bar - loss * size or min(sizes[a], sizes[b]) < smallest
+                    costs[a, b] = gain / np.sqrt(size) if mergeable else np.inf
+                if costs[a, b] < lowest and (remaining > fewest or min(sizes[a], sizes[b]) < smallest):
                     lowest, kept, gone = costs[a, b], b, a
         if lowest == np.inf:
-            return owner
+            break
         _absorb(sizes, means, scatters, kept, gone)
         for other in range(m):
             owner[other] = kept if owner[other] == gone else owner[other]
@@ -106,6 +103,7 @@ def _merge(
             stale[other] = other == kept
         for other in range(m):
             touching[gone, other] = touching[other, gone] = False
+    return owner
 
 
 @kernel

@@ -1,19 +1,24 @@
-"""The search for groups in a sample: gaps first, then valleys, then overlapping segments."""
+"""The search for groups in a sample: cut it into pieces, join those, and try overlapping segments on what is left."""
 
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from agrupa.auto.gaps import split_at_gaps
 from agrupa.auto.graph import FEW_DIMENSIONS
+from agrupa.auto.judge import join
 from agrupa.auto.labels import renumbered, rows_by_label
+from agrupa.auto.mosaic import Mosaic
 from agrupa.auto.pieces import find_pieces
 from agrupa.auto.sample import Sample
 from agrupa.auto.segments import find_segments
-from agrupa.auto.valleys import Region
+from agrupa.auto.tails import without_long_tails
 from agrupa.kernels.chunks import map_tasks
 from agrupa.kernels.nearest import nearest
 from agrupa.methods.prototypes import group_means
+
+_FEWEST_PIECES = 4  # over the whole sample, so that faint splits are put to the judge too
 
 
 class Finding(NamedTuple):
@@ -28,58 +33,61 @@ def usual_smallest(sample: Sample) -> int:
 
 
 def find_groups(sample: Sample, smallest: int, rng: np.random.Generator, n_jobs: int | None) -> Finding:
-    found = split_by_density(sample, smallest, rng, n_jobs)
+    mosaic = cut_into_pieces(sample, smallest, rng, n_jobs)
+    found = join_pieces(mosaic, 0)
     rows = np.flatnonzero(found.labels == np.bincount(found.labels).argmax())
     if 2 * len(rows) <= len(found.labels):
         return found
     segments = find_segments(sample.columns[rows], sample.rows[np.ix_(rows, sample.telling)], smallest, rng, n_jobs)
     if segments is None:
         return found
-    if _cuts_a_shape(sample, rows, segments):
-        if found.labels.max():
-            return found
-        # The rows are now known to be more than one plain cloud, so a narrower gap will do.
-        bolder = split_by_density(sample, smallest, rng, n_jobs, strictness=0.75)
-        if bolder.labels.max():
-            return bolder._replace(verdict="overlapping")
     # The spreading of ties served the test; the rows as given place the borders better.
     given = sample.rows[rows]
     segments = nearest(given, group_means(given, segments)[0], n_jobs)[0]
-    labels, pieces = found.labels.copy(), found.pieces.copy()
-    labels[rows], pieces[rows] = labels.max() + 1 + segments, pieces.max() + 1 + segments
-    return Finding(renumbered(labels), renumbered(pieces), "overlapping")
+    pieces = _replaced(found.pieces, rows, segments)
+    # K-means cuts any curved shape cleanly, so the judge hears the segments too. Having passed a test, they
+    # meet a lower bar: the more so where shapes are unlikely, and where little else was found.
+    bar = (2 * len(rows) / len(pieces) - 1) * (-2 if sample.graph.dimension(rows) <= FEW_DIMENSIONS else -4)
+    segments = join(Mosaic(sample.graph, mosaic.axes, pieces, found.labels), bar)[pieces[rows]]
+    if segments.min() == segments.max():
+        return found
+    return Finding(_replaced(found.labels, rows, segments), pieces, "overlapping")
 
 
-def split_by_density(
-    sample: Sample, smallest: int, rng: np.random.Generator, n_jobs: int | None, strictness: float = 1.0
-) -> Finding:
-    """The groups that gaps and valleys part. A strictness below 1 lowers every bar."""
-    graph = sample.graph
+def _replaced(labels: np.ndarray, rows: np.ndarray, parts: np.ndarray) -> np.ndarray:
+    labels = labels.copy()
+    labels[rows] = labels.max() + 1 + parts
+    return renumbered(labels)
 
-    def split(task: tuple[np.ndarray, np.random.Generator]) -> tuple[np.ndarray, np.ndarray, int]:
+
+def cut_into_pieces(sample: Sample, smallest: int, rng: np.random.Generator, n_jobs: int | None) -> Mosaic:
+    """Too many pieces: first at anything that could be a gap, then into bells."""
+    graph, points = sample.graph, sample.points.copy()
+
+    def cut(task: tuple[np.ndarray, np.random.Generator]) -> np.ndarray:
         rows, rng = task
-        pieces = np.zeros(len(rows), np.intp)
-        if len(rows) >= 3 * smallest:
-            axes = graph.main_axes(sample.points, rows)
-            pieces = find_pieces(axes, graph.among(rows), smallest, rng)
-        if not pieces.max():
-            return pieces, pieces, 1
-        groups, clear = Region(graph, rows, axes, pieces).groups(strictness)
-        return groups[pieces], pieces, clear
+        if len(rows) < 3 * smallest:
+            return np.zeros(len(rows), np.intp)
+        if graph.thick_axes > FEW_DIMENSIONS:
+            points[rows] = without_long_tails(points[rows])
+        fewest = -(-_FEWEST_PIECES * len(rows) // len(points))
+        return find_pieces(graph.main_axes(points, rows), graph.among(rows), smallest, rng, fewest)
 
-    regions = rows_by_label(split_at_gaps(graph, smallest, strictness))
-    parts = list(map_tasks(split, list(zip(regions, rng.spawn(len(regions)), strict=True)), n_jobs))
-    labels, pieces = np.full((2, len(sample.rows)), -1)
-    for rows, (own_labels, own_pieces, _) in zip(regions, parts, strict=True):
-        labels[rows], pieces[rows] = labels.max() + 1 + own_labels, pieces.max() + 1 + own_pieces
-    splits, clear_splits = labels.max(), sum(clear for *_, clear in parts) - 1
+    regions, pieces = split_at_gaps(graph, smallest), np.full(len(points), -1)
+    tasks = list(zip(rows_by_label(regions), rng.spawn(regions.max() + 1), strict=True))
+    for (rows, _), own in zip(tasks, map_tasks(cut, tasks, n_jobs), strict=True):
+        pieces[rows] = pieces.max() + 1 + own
+    return Mosaic(graph, graph.main_axes(points, np.arange(len(points))), pieces, regions)
+
+
+def join_pieces(mosaic: Mosaic, bar: float) -> Finding:
+    """The groups whose log odds of being apart reach the bar. They are distinct if half of the splits are clear."""
+    groups = join(mosaic, bar)
+    splits = groups.max()
+    densest = dict(zip(map(tuple, np.sort(groups[mosaic.seams.ends[::-1]])), mosaic.borders[::-1], strict=True))
+    touching = np.zeros((splits + 1, splits + 1), bool)
+    for pair, border in densest.items():
+        touching[pair] = not border.is_clear()
+    clear_splits = connected_components(touching, directed=False)[0] - 1
     verdict = "none" if not splits else "distinct" if 2 * clear_splits >= splits else "overlapping"
-    return Finding(labels, pieces, verdict)
-
-
-def _cuts_a_shape(sample: Sample, rows: np.ndarray, segments: np.ndarray) -> bool:
-    """K-means cuts any curved group cleanly, so in few dimensions its cuts must also be wide and thinly filled."""
-    if sample.graph.dimension(rows) > FEW_DIMENSIONS:
-        return False
-    region = Region(sample.graph, rows, sample.graph.main_axes(sample.points, rows), segments)
-    return any(region.thinning(pair).mean() < 0.3 or region.border(pair).separation < 4.3 for pair in region.spine)
+    return Finding(groups[mosaic.pieces], mosaic.pieces, verdict)

@@ -2,19 +2,33 @@
 
 import numpy as np
 
-from agrupa.kernels.jit import kernel
+from agrupa.kernels.jit import inlined, kernel
 
 _NEGLIGIBLE = -6.0  # a log share below this counts as zero, which spares most of the exponentials
-_BLOCK = 512
+_BLOCK = 256
+
+
+@inlined
+def cholesky(matrix: np.ndarray) -> float:
+    """Replace the lower triangle by its Cholesky factor, and return the log determinant."""
+    log_determinant = 0.0
+    for i in range(len(matrix)):
+        for j in range(i + 1):
+            left = matrix[i, j]
+            for done in range(j):
+                left -= matrix[i, done] * matrix[j, done]
+            matrix[i, j] = np.sqrt(max(left, 1e-300)) if i == j else left / matrix[j, j]
+        log_determinant += 2 * np.log(matrix[i, i])
+    return log_determinant
 
 
 @kernel
 def log_densities(
-    columns: np.ndarray, means: np.ndarray, whiteners: np.ndarray, offsets: np.ndarray, out: np.ndarray
+    columns: np.ndarray, means: np.ndarray, factors: np.ndarray, offsets: np.ndarray, out: np.ndarray
 ) -> None:
-    """out[g, row] = offsets[g] - |whiteners[g] (row - means[g])|^2 / 2, for lower triangular whiteners."""
+    """out[g, row] = offsets[g] - |factors[g]^-1 (row - means[g])|^2 / 2, for lower triangular factors."""
     d, n = columns.shape
-    scratch = np.empty(_BLOCK)
+    white = np.empty((d, _BLOCK))
     for start in range(0, n, _BLOCK):
         stop = min(start + _BLOCK, n)
         for g in range(len(means)):
@@ -22,14 +36,15 @@ def log_densities(
             for row in range(len(scores)):
                 scores[row] = offsets[g]
             for i in range(d):
+                values, own, mean, scale = columns[i, start:stop], white[i], means[g, i], 1 / factors[g, i, i]
                 for row in range(len(scores)):
-                    scratch[row] = 0.0
-                for j in range(i + 1):
-                    values, weight, mean = columns[j, start:stop], whiteners[g, i, j], means[g, j]
+                    own[row] = (values[row] - mean) * scale
+                for j in range(i):
+                    earlier, weight = white[j], factors[g, i, j] * scale
                     for row in range(len(scores)):
-                        scratch[row] += weight * (values[row] - mean)
+                        own[row] -= weight * earlier[row]
                 for row in range(len(scores)):
-                    scores[row] -= 0.5 * scratch[row] * scratch[row]
+                    scores[row] -= 0.5 * own[row] * own[row]
 
 
 @kernel

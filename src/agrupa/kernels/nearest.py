@@ -5,14 +5,17 @@ differences, not from |x|^2 - 2 x.p + |p|^2, so they stay right far from the ori
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
+from scipy.spatial import KDTree
 
-from agrupa.kernels.chunks import fill_chunks
+from agrupa.kernels.chunks import fill_chunks, map_tasks
 from agrupa.kernels.jit import frozen, inlined, kernel
 from agrupa.kernels.simd import VECTOR_BYTES, if_less, lanes, less_mask, load, splat, store
 
+_PATCH_ROWS = 64
 _INSERTION_WORK = 2_000  # keeping one more neighbour of a row costs about this many vectorised multiply-adds
 
 
@@ -98,8 +101,10 @@ def search_nearest(X: np.ndarray, prototypes: np.ndarray, index: np.ndarray, dis
 
 
 @kernel
-def _k_nearest(X: np.ndarray, prototypes: np.ndarray, index: np.ndarray, distance: np.ndarray) -> None:
-    """As ``search_nearest``, with index and distance (n, k), nearest first."""
+def _k_nearest(
+    fours: np.ndarray, X: np.ndarray, prototypes: np.ndarray, index: np.ndarray, distance: np.ndarray
+) -> None:
+    """As ``search_nearest``, with index and distance (n, k), nearest first. ``fours`` orders the sets of prototypes."""
     half, k = lanes(X), index.shape[1]
     tile, limit, fresh = new_tile(X, X.shape[1]), new_tile(X, 1), new_tile(X, 1)
     distance[:] = np.inf
@@ -108,7 +113,8 @@ def _k_nearest(X: np.ndarray, prototypes: np.ndarray, index: np.ndarray, distanc
         count = fill_tile(X, start, tile)
         for row in range(2 * half):
             limit[0, row] = np.inf if row < count else -1
-        for first in range(0, len(prototypes), 4):
+        for four in fours:
+            first = 4 * four
             pairs = tile_distances(tile, prototypes, first)
             for step in range(min(4, len(prototypes) - first)):
                 left, right = pairs[step]
@@ -149,7 +155,27 @@ def k_nearest(
     """The (n, k) indices and squared distances of each row's k nearest prototypes, nearest first."""
     if not 1 <= k <= len(prototypes):
         raise ValueError(f"Cannot find the {k} nearest of {len(prototypes)} prototypes.")
-    return _search(_k_nearest, X, prototypes, (len(X), k), n_jobs)
+    return _search(partial(_k_nearest, np.arange(len(prototypes[::4]))), X, prototypes, (len(X), k), n_jobs)
+
+
+def nearest_among(X: np.ndarray, k: int, n_jobs: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """``k_nearest(X, X, k)`` with ties in any order. Rows meet the near ones first, which spares most insertions."""
+    if not 1 <= k <= len(X):
+        raise ValueError(f"Cannot find the {k} nearest of {len(X)} rows.")
+    order = KDTree(X, _PATCH_ROWS // 4, compact_nodes=False).indices
+    rows, index, distance = frozen(X[order]), np.empty((len(X), k), np.intp), np.empty((len(X), k), X.dtype)
+    marks = frozen(rows[::4])
+
+    def search(patches: range) -> None:
+        for start in patches:
+            own = slice(start, start + _PATCH_ROWS)
+            fours = np.argsort(nearest_in_chunk(marks, rows[own][::16])[1])
+            _k_nearest(fours, rows[own], rows, index[own], distance[own])
+
+    patches = range(0, len(X), _PATCH_ROWS)
+    list(map_tasks(search, [patches[at : at + 8] for at in range(0, len(patches), 8)], n_jobs))
+    place = np.argsort(order)
+    return order[index[place]], distance[place]
 
 
 def _search(
