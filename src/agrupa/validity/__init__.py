@@ -15,7 +15,7 @@ _NAMES = {
         "numeric_dissimilarity",
         "ordinal_dissimilarity",
     ],
-    "external": ["entropy", "f_measure", "jaccard", "purity"],
+    "external": ["adjusted_rand", "entropy", "f_measure", "jaccard", "purity"],
     "fuzzy_indices": [
         "fukuyama_sugeno",
         "modified_partition_coefficient",
@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from agrupa.validity.dissimilarity import nominal_dissimilarity as nominal_dissimilarity
     from agrupa.validity.dissimilarity import numeric_dissimilarity as numeric_dissimilarity
     from agrupa.validity.dissimilarity import ordinal_dissimilarity as ordinal_dissimilarity
+    from agrupa.validity.external import adjusted_rand as adjusted_rand
     from agrupa.validity.external import entropy as entropy
     from agrupa.validity.external import f_measure as f_measure
     from agrupa.validity.external import jaccard as jaccard

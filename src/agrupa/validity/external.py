@@ -1,5 +1,6 @@
 """Measures of how well clusters agree with known classes. Every distinct label, -1 too, counts as one cluster."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -59,10 +60,21 @@ def f_measure(labels_true: ArrayLike, labels_pred: ArrayLike) -> float:
     return float(np.average(_largest_by(cells.of_class, scores), weights=cells.class_sizes))
 
 
+def _pairs(cells: _Cells) -> tuple[int, ...]:
+    """The pairs of rows that share both class and cluster, a class, and a cluster."""
+    every = (cells.counts, cells.class_sizes, cells.cluster_sizes)
+    return tuple(int((sizes * (sizes - 1) // 2).sum()) for sizes in every)
+
+
 def jaccard(labels_true: ArrayLike, labels_pred: ArrayLike) -> float:
     """Of the pairs of rows that share a class or a cluster, the part that share both. 1 is best."""
-    cells = _cells(labels_true, labels_pred)
-    both, in_class, in_cluster = (
-        int((sizes * (sizes - 1) // 2).sum()) for sizes in (cells.counts, cells.class_sizes, cells.cluster_sizes)
-    )
+    both, in_class, in_cluster = _pairs(_cells(labels_true, labels_pred))
     return both / (in_class + in_cluster - both) if in_class or in_cluster else 1.0
+
+
+def adjusted_rand(labels_true: ArrayLike, labels_pred: ArrayLike) -> float:
+    """ARI (Hubert & Arabie 1985): 1 is best, 0 is chance. It equals scikit-learn's, at less cost on few rows."""
+    cells = _cells(labels_true, labels_pred)
+    (both, in_class, in_cluster), pairs = _pairs(cells), math.comb(cells.counts.sum(), 2)
+    room = pairs * (in_class + in_cluster) - 2 * in_class * in_cluster
+    return 2 * (pairs * both - in_class * in_cluster) / room if room else 1.0
