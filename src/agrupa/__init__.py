@@ -12,6 +12,7 @@ _HOMES = {
     "ASCAK": "methods.hybrids",
     "AntKMeans": "methods.ant_kmeans",
     "AutoCluster": "auto.estimator",
+    "Comparison": "experiments.comparison",
     "FuzzyCMeans": "methods.fuzzy_cmeans",
     "Model": "analysis.model",
     "Result": "analysis.result",
@@ -23,6 +24,7 @@ _HOMES = {
     "TablePreparer": "tables.preparer",
     "TwoStage": "methods.two_stage",
     "cluster": "analysis.run",
+    "compare": "experiments.compare",
     "load": "analysis.model_file",
     "read_table": "tables.read",
     "select_k": "auto.selection",
@@ -36,6 +38,8 @@ if TYPE_CHECKING:
     from agrupa.analysis.run import cluster as cluster
     from agrupa.auto.estimator import AutoCluster as AutoCluster
     from agrupa.auto.selection import select_k as select_k
+    from agrupa.experiments.compare import compare as compare
+    from agrupa.experiments.comparison import Comparison as Comparison
     from agrupa.methods.absom import ABSOM as ABSOM
     from agrupa.methods.ant_kmeans import AntKMeans as AntKMeans
     from agrupa.methods.asca import ASCA as ASCA
@@ -52,7 +56,7 @@ if TYPE_CHECKING:
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("plots", "validity"):
+    if name in ("datasets", "plots", "validity"):
         return import_module(f"agrupa.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'agrupa' has no attribute {name!r}")

@@ -7,11 +7,13 @@ import typer
 from agrupa import __version__
 from agrupa.cli.choose_k import choose_k
 from agrupa.cli.cluster import cluster, demo
+from agrupa.cli.compare import compare
 from agrupa.cli.predict import predict
+from agrupa.cli.reproduce import reproduce
 from agrupa.cli.terminal import plain_errors
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (cluster, predict, choose_k, demo):
+for command in (cluster, predict, choose_k, compare, reproduce, demo):
     app.command()(plain_errors(command))
 
 

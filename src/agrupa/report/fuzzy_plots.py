@@ -16,7 +16,10 @@ from agrupa.report.style import axis_or_new, group_colours, mark_groups
 from agrupa.validity.proximity import ProximityPicture, proximity_picture
 
 RULE_TITLES = {
+    "auto": "AutoCluster",
     "blend": "Blend",
+    "objective": "Objective",
+    "contrast": "Picture contrast",
     "silhouette": "Silhouette",
     "davies_bouldin": "Davies-Bouldin",
     "calinski_harabasz": "Calinski-Harabasz",

@@ -1,0 +1,1 @@
+"""Compare methods on a table, and rerun the published studies."""

@@ -1,0 +1,78 @@
+"""Prepare a table for a comparison, with its known classes kept out of the matrix."""
+
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from agrupa.analysis.run import rows_to_learn_from
+from agrupa.tables.choices import ColumnFinder, match_choices
+from agrupa.tables.fitting import Prepared, prepare
+from agrupa.tables.source import ReadOptions, Source
+from agrupa.tables.words import count_of, levels_of, some_of
+
+_MOST_CLASSES = 1_000
+
+
+class Rows(NamedTuple):
+    X: np.ndarray
+    classes: np.ndarray | None
+    source: Source
+    notes: list[str]
+
+
+def prepare_rows(data: Any, truth: Any, reading: ReadOptions, choices: dict[str, Any], n_jobs: int | None) -> Rows:
+    """``truth`` is a column's name or position, a class for each row, or None."""
+    ignore, is_column = choices["ignore"], isinstance(truth, str | Integral)
+    ignored = [] if ignore is None else [ignore] if isinstance(ignore, str | Integral) else list(ignore)
+    prepared = prepare(data, reading, **(choices | {"ignore": [*ignored, truth] if is_column else ignored}))
+    table, name = prepared.table, _truth_column(prepared, truth, choices) if is_column else None
+    X, present = prepared.preparation.matrix(table, n_jobs)
+    kept = rows_to_learn_from(present)
+
+    used = prepared.preparation.names
+    notes = [f"Used {count_of(len(used), 'column')}: {some_of(used, 8)}."]
+    if aside := [f"{each.name} ({each.reason})" for each in prepared.columns if each.reason and each.name != name]:
+        notes.append(f"Set aside: {some_of(aside)}.")
+    if not kept.all():
+        notes.append(f"Left out {count_of((~kept).sum(), 'row')} of totals or with many gaps.")
+    if truth is None:
+        return Rows(X[kept], None, table.source, notes + table.notes)
+
+    if name is None and np.shape(truth) != (len(X),):
+        raise ValueError(f"truth must name a column, or give a class for each of the {len(X):,} rows.")
+    codes = levels_of(table.values[name])[0] if name else pd.Series(truth).factorize()[0]
+    if unknown := np.count_nonzero(kept & (codes < 0)):
+        notes.append(f"Left out {count_of(unknown, 'row')} with no class.")
+    kept &= codes >= 0
+    classes = _checked_classes(codes[kept], f"Column {name!r}" if name else "The truth")
+    n_classes = classes.max() + 1
+    notes.insert(0, f"The truth has {n_classes} classes" + (f", from {name}, which no method sees." if name else "."))
+    if twins := [each for each in used if _same_partition(table.values[each][kept], classes)]:
+        notes.insert(1, f"Beware: the truth is repeated in {some_of(twins)}, which the methods do see (--ignore).")
+    return Rows(X[kept], classes, table.source, notes + table.notes)
+
+
+def _truth_column(prepared: Prepared, truth: Any, choices: dict[str, Any]) -> str:
+    names = [column.name for column in prepared.columns]
+    found, asked = ColumnFinder(names).all(truth), match_choices(names, **choices)
+    if len(found) != 1:
+        raise ValueError(f"The truth must be one column, not {truth!r}.")
+    if found[0] in (asked.columns or ()) or asked.weights.get(found[0]):
+        raise ValueError(f"Column {found[0]!r} is the truth, so it cannot also be one of the columns to cluster on.")
+    return found[0]
+
+
+def _checked_classes(codes: np.ndarray, what: str) -> np.ndarray:
+    distinct, classes = np.unique(codes, return_inverse=True)
+    if len(distinct) < 2:
+        raise ValueError(f"{what} has {count_of(len(distinct), 'value')}, but a comparison needs 2 classes or more.")
+    if len(distinct) > min(len(codes) / 2, _MOST_CLASSES):
+        raise ValueError(f"{what} has {len(distinct):,} values in {len(codes):,} rows, too many to be classes.")
+    return classes
+
+
+def _same_partition(column: pd.Series, classes: np.ndarray) -> bool:
+    known = pd.DataFrame({"value": column.to_numpy(), "class": classes}).dropna()
+    return known["value"].nunique() == classes.max() + 1 == known["class"].nunique() == len(known.drop_duplicates())
