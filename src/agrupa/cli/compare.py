@@ -42,7 +42,8 @@ def compare(
 ) -> None:
     """Score clustering methods on a table by repeated cross-validation."""
     folder = output_folder(out, file)
-    options = {"n_clusters": n_clusters, "find_k": find_k, "runs": runs, "folds": folds, "max_rows": max_rows}
+    options: dict[str, Any] = {"n_clusters": n_clusters, "find_k": find_k, "runs": runs, "folds": folds}
+    options |= {"max_rows": max_rows, "random_state": seed, "n_jobs": jobs} | choices | reading
     with progress() as show:
         from agrupa.experiments.compare import compare
         from agrupa.experiments.comparison import FILES
@@ -50,9 +51,7 @@ def compare(
         from agrupa.report.measures import GRID_LEGEND
 
         check_writable([folder / name for name in FILES], file)
-        found = compare(
-            file, truth, methods, random_state=seed, n_jobs=jobs, progress=show, **options | choices | reading
-        )
+        found = compare(file, truth, methods, progress=show, **options)
         show("Drawing the page")
         written = found.to_folder(folder)
     if as_json:

@@ -15,7 +15,7 @@ import pandas as pd
 from agrupa.experiments.fitting import Fitter
 from agrupa.experiments.workers import Progress, run_tasks
 from agrupa.options import check_count
-from agrupa.tables.words import shortened
+from agrupa.tables.words import count_of, shortened
 from agrupa.validity.external import adjusted_rand, entropy, f_measure, jaccard, purity
 from agrupa.validity.scores import CRISP_INDICES, CrispScorer
 
@@ -49,8 +49,9 @@ class Plan:
         return np.concatenate(parts), test
 
     def __str__(self) -> str:
-        part = f"{self.scored} of " if self.scored else ""
-        return f"{self.runs} run{'s' * (self.runs > 1)} of {part}{self.folds} folds"
+        return f"{count_of(self.runs, 'run')} of {self.folds} folds" + (
+            f" ({self.scored} scored)" if self.scored else ""
+        )
 
 
 class Outcome(NamedTuple):

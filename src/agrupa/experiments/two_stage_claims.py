@@ -19,7 +19,7 @@ _Test = Callable[[pd.DataFrame], Case]  # of one set's values: a row per run, a 
 
 def two_stage_claims(runs: Mapping[str, pd.DataFrame], classes: Mapping[str, int]) -> list[Claim]:
     """``runs`` holds the main, noise and size experiments, each indexed by (dataset, method, run)."""
-    entropy, seconds, k = (_by_set(runs["main"][measure]) for measure in ("entropy", "seconds", "k"))
+    entropy, seconds, k = (by_set(runs["main"][measure]) for measure in ("entropy", "seconds", "k"))
     spread = {name: (values - values.mean()).abs() for name, values in entropy.items()}
     by_entropy, by_time = (entropy, published.ENTROPY), (seconds, published.TIME)
     return [
@@ -68,8 +68,8 @@ def two_stage_claims(runs: Mapping[str, pd.DataFrame], classes: Mapping[str, int
             _about_twice,
             *by_time,
         ),
-        _costs_less(_by_set(runs["size"]["seconds"])),
-        _resists_noise(_by_set(runs["noise"]["entropy"])),
+        _costs_less(by_set(runs["size"]["seconds"])),
+        _resists_noise(by_set(runs["noise"]["entropy"])),
         Claim(
             "SOINAK finds the number of groups by itself.",
             "It runs without k or start centres by design. Here, the k that it finds is within 0.5 of the classes.",
@@ -78,7 +78,7 @@ def two_stage_claims(runs: Mapping[str, pd.DataFrame], classes: Mapping[str, int
     ]
 
 
-def _by_set(values: pd.Series) -> dict[str, pd.DataFrame]:
+def by_set(values: pd.Series) -> dict[str, pd.DataFrame]:
     return {name: own.droplevel("dataset").unstack("method") for name, own in values.groupby("dataset", sort=False)}
 
 

@@ -12,10 +12,10 @@ from agrupa import datasets
 from agrupa.datasets.real import Folder, load_available
 from agrupa.datasets.synthetic import Labelled
 from agrupa.experiments import published
-from agrupa.experiments.claims import Claim
+from agrupa.experiments.claims import Case, Claim, lower
 from agrupa.experiments.protocol import Plan, Problem, cross_validate
 from agrupa.experiments.statistics import summarise
-from agrupa.experiments.two_stage_claims import ON_ROWS, two_stage_claims
+from agrupa.experiments.two_stage_claims import ON_ROWS, by_set, two_stage_claims
 from agrupa.experiments.workers import Progress
 from agrupa.report.two_stage_page import two_stage_page
 from agrupa.validity.scaling import scale
@@ -101,6 +101,15 @@ class TwoStageStudy:
     def results(self) -> pd.DataFrame:
         table = pd.concat({name: summarise(runs) for name, runs in self.runs.items()}, names=["experiment"])
         return table.join(_reported()).reset_index()
+
+    def wins(self) -> pd.DataFrame:
+        """On how many sets each method (down) has a significantly lower entropy than each other (across)."""
+        sets = by_set(self.runs["main"]["entropy"]).values()
+        methods = self.runs["main"].index.unique("method")
+        counts = [
+            [sum(lower(own[one], own[other]) == Case.HOLDS for own in sets) for other in methods] for one in methods
+        ]
+        return pd.DataFrame(counts, methods, methods)
 
     def page(self) -> str:
         summaries = {name: summarise(runs) for name, runs in self.runs.items()}

@@ -48,4 +48,7 @@ def _images(study: Any, name: str) -> dict[str, str]:
         "boxes": plot_index_panel(scores[picks.columns.drop("auto")], figure=new_figure()),
         "proximity": plot_proximity_panel(study.memberships[name], figure=new_figure(), max_rows=_PICTURE_ROWS),
     }
+    for ax in figures["proximity"].axes:
+        for image in ax.images:  # embedded cell for cell, at a fraction of the bytes of a resampled picture
+            image.set_interpolation("none")
     return {key: image_source(figure) for key, figure in figures.items()}

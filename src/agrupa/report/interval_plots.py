@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,7 +27,7 @@ def plot_intervals(summary: pd.DataFrame, measure: str, *, ax: Axes | None = Non
 def draw_intervals(ax: Axes, means: pd.Series, margins: pd.Series, series: int = 0, label: str | None = None) -> None:
     """A further ``series`` for the same methods gets another colour and mark, and stands a little lower."""
     places = np.arange(len(means))
-    style = {"color": group_colours(series), "markersize": 4, "capsize": 2.5, "linewidth": 1.2}
+    style: dict[str, Any] = {"color": group_colours(series), "markersize": 4, "capsize": 2.5, "linewidth": 1.2}
     ax.errorbar(means, places + 0.25 * series, xerr=margins.fillna(0), fmt="os"[series], label=label, **style)
     ax.set_yticks(places, [elided(name, 32) for name in means.index], parse_math=False)
     ax.set_ylim(len(means) - 0.4, -0.6)

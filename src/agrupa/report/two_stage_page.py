@@ -22,14 +22,15 @@ def two_stage_page(
     finding = [name for name in methods if name.endswith("(k found)")]
     told = [name for name in methods if name not in finding]
 
-    def grid(measure: str, columns: Sequence[str] = told, column: str = "mean") -> pd.DataFrame:
-        return _wide(main, measure, column)[list(columns)].map(written, measure=measure)
+    def grid(measure: str, columns: Sequence[str] = told) -> pd.DataFrame:
+        return _wide(main, measure)[list(columns)].map(written, measure=measure)
 
     def beside(measure: str, ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
         return ours + ("\n" + theirs).where(_wide(main, measure, "published_mean")[told].notna(), "")
 
     def with_sd(prefix: str) -> pd.DataFrame:
-        return grid("entropy", told, f"{prefix}mean") + " (" + grid("entropy", told, f"{prefix}sd").map(_short) + ")"
+        mean, sd = (_wide(main, "entropy", prefix + name)[told].map("{:.4f}".format) for name in ("mean", "sd"))
+        return (mean + " (" + sd + ")").replace("nan (nan)", "-")
 
     times = _wide(main, "seconds", "published_mean")[told].map("{:.2f}".format)
     classes = pd.Series(study.classes, name="Classes").astype(str)
@@ -39,8 +40,9 @@ def two_stage_page(
         study=study,
         entropy=beside("entropy", with_sd(""), with_sd("published_")),
         intervals=image_source(_intervals(main.xs("entropy", level="measure"), told, reported_runs)),
+        wins=study.wins().loc[told, told].map(lambda sets: str(sets or "")),
         k=pd.concat([classes, grid("k")], axis=1),
-        found=pd.concat([classes, grid("entropy", finding) + "\nk = " + grid("k", finding)], axis=1),
+        found=pd.concat([classes, grid("entropy", finding) + " (" + grid("k", finding) + ")"], axis=1),
         seconds=beside("seconds", grid("seconds"), times),
         others={heading(name): grid(name) for name in ("ari", "purity", "f_measure", "jaccard")},
         noise=noise.map(written),
@@ -51,10 +53,6 @@ def two_stage_page(
         one_term=math.log2(math.e) / math.e,
         floor=floor,
     )
-
-
-def _short(figure: str) -> str:
-    return figure.removeprefix("0")
 
 
 def _wide(summary: pd.DataFrame, measure: str, column: str = "mean") -> pd.DataFrame:
