@@ -37,3 +37,13 @@ def test_entropy_and_jaccard_agree_with_scikit_learn(pairs):
 def test_bad_labels_are_named(classes, clusters, cause):
     with pytest.raises(ValueError, match=cause):
         purity(classes, clusters)
+
+
+def test_the_adjusted_rand_index_worked_by_hand():
+    # Of 15 pairs, 4 share both, 6 a class and 7 a cluster; chance gives 42 / 15.
+    assert adjusted_rand([0, 0, 0, 1, 1, 1], [0, 0, 1, 1, 1, 1]) == pytest.approx((4 - 2.8) / (6.5 - 2.8))
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(-1, 3)), min_size=1, max_size=30))
+def test_the_adjusted_rand_index_is_scikit_learns(pairs):
+    assert adjusted_rand(*np.transpose(pairs)) == pytest.approx(adjusted_rand_score(*np.transpose(pairs)))

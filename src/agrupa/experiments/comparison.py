@@ -15,6 +15,7 @@ from agrupa.experiments.statistics import paired_tests, summarise
 from agrupa.report.measures import MEASURES, score_grid
 
 FILES = ("compare.csv", "compare-runs.csv", "compare-tests.csv", "compare.html")
+_NEAR_CHANCE = 0.05
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,6 +69,8 @@ class Comparison:
             lines.append(f"A paired t-test at the 5% level does not tell it from {', '.join(best[1:])}.")
         elif table[self.measure].count() > 1:
             lines.append("Its lead over each of the others is significant at the 5% level.")
+        if self.measure == "ari" and table["ari"].max() < _NEAR_CHANCE:
+            lines.append("No method matches the classes much better than chance.")
         if unranked := table.index[table[self.measure].isna() & table["k"].notna()].tolist():
             lines.append(f"One group, or one for each row, has no {title}: {', '.join(unranked)}.")
         return lines + [f"{method} {text}" for method, text in self.failures.items()]

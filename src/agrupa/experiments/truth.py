@@ -26,7 +26,9 @@ def prepare_rows(data: Any, truth: Any, reading: ReadOptions, choices: dict[str,
     """``truth`` is a column's name or position, a class for each row, or None."""
     ignore, is_column = choices["ignore"], isinstance(truth, str | Integral)
     ignored = [] if ignore is None else [ignore] if isinstance(ignore, str | Integral) else list(ignore)
-    prepared = prepare(data, reading, **(choices | {"ignore": [*ignored, truth] if is_column else ignored}))
+    if is_column and choices["columns"] is None:  # otherwise it is not chosen, or is refused below
+        ignored.append(truth)
+    prepared = prepare(data, reading, **(choices | {"ignore": ignored}))
     table, name = prepared.table, _truth_column(prepared, truth, choices) if is_column else None
     X, present = prepared.preparation.matrix(table, n_jobs)
     kept = rows_to_learn_from(present)
