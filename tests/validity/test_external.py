@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import entropy as shannon
-from sklearn.metrics import mutual_info_score, pair_confusion_matrix
+from sklearn.metrics import adjusted_rand_score, mutual_info_score, pair_confusion_matrix
 
-from agrupa.validity.external import entropy, f_measure, jaccard, purity
+from agrupa.validity.external import adjusted_rand, entropy, f_measure, jaccard, purity
 
 MEASURES = [entropy, purity, f_measure, jaccard]
 LABEL_PAIRS = st.lists(st.tuples(st.integers(0, 3), st.integers(-1, 3)), min_size=6, max_size=40)

@@ -78,6 +78,8 @@ def plot_index_boxes(scores: pd.DataFrame, rule: str, *, ax: Axes | None = None)
         medianprops={"color": group_colours(0), "linewidth": 2},
         flierprops={"markersize": 3},
     )
+    if rule == "xb" and scores[rule].max() > 100 * scores[rule].min() > 0:  # it soars when two centres meet
+        ax.set_yscale("log")
     _k_axis(ax, list(by_k))
     ax.set_title(f"{rule_title(rule)}\n{'lower' if rule in LOWER_IS_BETTER else 'higher'} is better", fontsize="medium")
     return ax
