@@ -78,4 +78,4 @@ def test_an_interrupt_while_writing_leaves_no_file(monkeypatch):
 
     monkeypatch.setattr(output, "_write", interrupt_at_the_page)
     assert run("four.csv", "--truth", TRUTH, "--methods", "kmeans", *FEW).exit_code == 130
-    assert not list(Path("four-agrupa").iterdir())
+    assert [path.name for path in Path().rglob("*") if path.is_file()] == ["four.csv"]
