@@ -16,7 +16,10 @@ from agrupa.report.style import axis_or_new, group_colours, mark_groups
 from agrupa.validity.proximity import ProximityPicture, proximity_picture
 
 RULE_TITLES = {
+    "auto": "AutoCluster",
     "blend": "Blend",
+    "objective": "Objective",
+    "contrast": "Picture contrast",
     "silhouette": "Silhouette",
     "davies_bouldin": "Davies-Bouldin",
     "calinski_harabasz": "Calinski-Harabasz",
@@ -75,6 +78,8 @@ def plot_index_boxes(scores: pd.DataFrame, rule: str, *, ax: Axes | None = None)
         medianprops={"color": group_colours(0), "linewidth": 2},
         flierprops={"markersize": 3},
     )
+    if rule == "xb" and scores[rule].max() > 100 * scores[rule].min() > 0:  # it soars when two centres meet
+        ax.set_yscale("log")
     _k_axis(ax, list(by_k))
     ax.set_title(f"{rule_title(rule)}\n{'lower' if rule in LOWER_IS_BETTER else 'higher'} is better", fontsize="medium")
     return ax
