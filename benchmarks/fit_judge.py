@@ -13,11 +13,12 @@ from problems import TUNING_SEEDS, disturbed, problem, recipes
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
+from agrupa.auto.cutting import cut_into_pieces
 from agrupa.auto.judge import MOST_DEVIATIONS, WEIGHTS_FILE, join, odds_apart
 from agrupa.auto.labels import cross_counts, reduce_by
 from agrupa.auto.mosaic import Mosaic
 from agrupa.auto.sample import draw_sample
-from agrupa.auto.search import cut_into_pieces, usual_smallest
+from agrupa.auto.search import usual_smallest
 from agrupa.kernels.nearest import nearest
 
 Case = tuple[Mosaic, np.ndarray]  # and each piece's rows in the background and in each true group
@@ -33,7 +34,7 @@ def case(number: int, recipe: tuple[str, int, float]) -> Case:
     sample = draw_sample(X, rng, 1)
     smallest = usual_smallest(sample)
     mosaic = cut_into_pieces(sample, rng.integers(4, 2 * smallest) if rng.random() < 0.1 else smallest, rng, 1)
-    del mosaic.axes  # spares gigabytes
+    del mosaic.axes, mosaic.graph  # spares gigabytes
     return mosaic, cross_counts(mosaic.pieces, y[nearest(sample.rows, X, 1)[0]] + 1)
 
 

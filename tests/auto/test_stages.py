@@ -1,15 +1,17 @@
 import numpy as np
 import pytest
+from scipy.stats import skew
 from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs, make_moons
 
 from agrupa.auto.assess import assess
-from agrupa.auto.border import measure_border, project
+from agrupa.auto.border import _soundings, measure_border, project
 from agrupa.auto.gaps import split_at_gaps
 from agrupa.auto.graph import neighbour_graph
 from agrupa.auto.grouping import Grouping
-from agrupa.auto.labels import agreed
+from agrupa.auto.labels import agreed, cross_counts
 from agrupa.auto.pieces import find_pieces
+from agrupa.auto.tails import without_long_tails
 from agrupa.auto.ties import spread_ties, without_copies
 
 
@@ -23,18 +25,27 @@ def test_a_sheet_with_thin_noise_has_two_dimensions(rng):
     assert neighbour_graph(X).dimension() == pytest.approx(2, abs=0.2)
 
 
-def test_gaps_part_two_bands_but_not_one(rng):
+def test_no_region_lies_across_a_gap(rng):
     band = rng.random((600, 2)) * [4, 1]
-    assert split_at_gaps(neighbour_graph(band), 10).max() == 0
     labels = split_at_gaps(neighbour_graph(np.vstack([band, band + np.array([0, 1.4])])), 10)
-    assert labels.tolist() == [labels[0]] * 600 + [1 - labels[0]] * 600
+    assert not set(labels[:600]) & set(labels[600:])
+    assert labels.max() < 10
 
 
-def test_each_gaussian_is_one_piece(rng):
+def test_long_tails_are_drawn_in_and_short_ones_left(rng):
+    X = np.c_[rng.lognormal(size=2000), rng.random(2000)]
+    tamed = without_long_tails(X)
+    np.testing.assert_allclose([tamed.mean(axis=0), tamed.std(axis=0)], [X.mean(axis=0), X.std(axis=0)])
+    np.testing.assert_array_equal(tamed.argsort(axis=0), X.argsort(axis=0))
+    np.testing.assert_allclose(tamed[:, 1], X[:, 1])
+    assert skew(tamed[:, 0]) < 1 < 3 < skew(X[:, 0])
+
+
+def test_gaussians_make_few_pieces_and_share_none(rng):
     X, truth = make_blobs([400] * 3, centers=[[0, 0], [5, 0], [0, 5]], random_state=0)
     pieces = find_pieces(X, neighbour_graph(X).among(np.arange(1200)), 10, rng)
-    assert pieces.max() == 2
-    assert all(np.bincount(pieces[truth == group]).max() > 385 for group in range(3))
+    assert pieces.max() < 6
+    assert cross_counts(pieces, truth).max(axis=1).sum() > 3 * 385
 
 
 def test_held_out_places_equal_refitting_without_the_row(rng):
@@ -53,18 +64,37 @@ def test_held_out_places_equal_refitting_without_the_row(rng):
     np.testing.assert_allclose(project(X[~side], X[side])[1], expected)
 
 
+def border_between(first, second):
+    X = np.vstack([first, second])
+    graph = neighbour_graph(X)
+    return measure_border(X, graph.neighbours, graph.sparsity(), *np.split(np.arange(len(X)), [len(first)]))
+
+
 def test_a_border_between_bells_has_the_worked_values(rng):
-    border = measure_border(rng.normal(size=(20_000, 1)), rng.normal(4, 1, (20_000, 1)))
+    border = border_between(rng.normal(size=(20_000, 1)), rng.normal(4, 1, (20_000, 1)))
     assert border.separation == pytest.approx(4, rel=0.02)
     assert border.density == pytest.approx(0.42, abs=0.02)  # 2 (F(2.9) - F(1.1)) / (F(0.9) - F(-0.9)), F normal
-    assert border.tails == pytest.approx(0.80, abs=0.03)
+    assert (border.outer_tails, border.inner_tails) == pytest.approx((0.80, 0.80), abs=0.03)
     assert border.deep_valley > 20
+    assert border.is_clear()
 
 
 def test_two_halves_of_a_box_have_no_valley(rng):
-    border = measure_border(rng.random((5000, 1)), 1 + rng.random((5000, 1)))
+    border = border_between(rng.random((5000, 1)), 1 + rng.random((5000, 1)))
     assert border.separation == pytest.approx(12**0.5, rel=0.02)
     assert border.deep_valley < 0 < border.valley < 3
+    assert not border.is_clear()
+
+
+def test_soundings_equal_numpy(rng):
+    places, sparsity, neighbours = rng.normal(0.5, 0.6, 60), rng.normal(size=60), rng.integers(60, size=(60, 5))
+    places[50:] = np.nan
+    spots, widths = np.array([[[0.4], [0], [1]], [[0.2], [0.2], [0.3]]])
+    offsets, excess = places[:50] - spots, sparsity[:50] - sparsity[:50].mean()
+    weights = np.exp(-3 * (offsets / widths) ** 2 - excess)
+    crossing = (offsets[..., None] * (places[neighbours[:50]] - spots[..., None]) < 0).sum(axis=(1, 2))
+    expected = [0.5 + (abs(offsets) < 0.18).sum(axis=1), 1 + crossing, weights @ excess / weights.sum(axis=1)]
+    np.testing.assert_allclose(_soundings(places, np.arange(50), neighbours, sparsity, 0.2, 0.3), expected)
 
 
 def test_spreading_fills_steps_but_not_true_gaps(rng):

@@ -18,7 +18,7 @@ def test_log_densities_equal_scipy():
 def test_cholesky_equals_numpy():
     root = np.random.default_rng(0).normal(size=(5, 9))
     matrix = root @ root.T
-    np.testing.assert_allclose(cholesky(matrix), np.linalg.slogdet(root @ root.T)[1])
+    np.testing.assert_allclose(cholesky.py_func(matrix), np.linalg.slogdet(root @ root.T)[1])
     np.testing.assert_allclose(np.tril(matrix), np.linalg.cholesky(root @ root.T))
 
 

@@ -50,7 +50,7 @@ def measure_border(
     low, high = _middle(held_out[:n]), _middle(held_out[n:])
     # Past the medians, half as far again: enough to hold both peaks.
     bins = np.floor(_BINS * (0.5 + (held_out - low) / max(high - low, TINY)))
-    counts = np.bincount(bins[(bins >= 0) & (bins < 2 * _BINS)].astype(np.intp), minlength=2 * _BINS)
+    totals = np.bincount(1 + bins[(bins >= 0) & (bins < 2 * _BINS)].astype(np.intp), minlength=2 * _BINS + 1).cumsum()
 
     widths = fitted[:n].std() + 1e-6, fitted[n:].std() + 1e-6
     places = np.full(len(X), np.nan)
@@ -61,7 +61,7 @@ def measure_border(
     return Border._make(
         (
             separation,
-            *(_valley(counts, depth) for depth in _DEPTHS),
+            *(_valley(totals, depth) for depth in _DEPTHS),
             *(count[0] / centre for centre in sorted(count[1:])),
             *(crossing[0] / centre for centre in sorted(crossing[1:])),
             *(sparse[0] - centre for centre in sorted(sparse[1:], reverse=True)),
@@ -126,14 +126,22 @@ def project(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
 
 @kernel
-def _valley(counts: np.ndarray, depth: float) -> float:
-    """The best z-score for a window between the medians holding under ``depth`` of the lower peak beside it."""
-    best, windows = -np.inf, np.empty(len(counts))
+def _valley(totals: np.ndarray, depth: float) -> float:
+    """The best z-score for a window between the medians holding under ``depth`` of the lower peak beside it.
+
+    ``totals`` are the counts of rows below each edge of a bin.
+    """
+    best, windows = -np.inf, np.empty(2 * _BINS)
     for width in _WINDOWS:
-        last = len(counts) - width
+        last = 2 * _BINS - width
         for start in range(last + 1):
-            windows[start] = counts[start : start + width].sum()
+            windows[start] = totals[start + width] - totals[start]
         for start in range(_BINS // 2, _BINS + _BINS // 2 - width + 1):
-            peak = min(windows[:start].max(), windows[start + 1 : last + 1].max())
+            left = right = 0.0
+            for other in range(start):
+                left = max(left, windows[other])
+            for other in range(start + 1, last + 1):
+                right = max(right, windows[other])
+            peak = min(left, right)
             best = max(best, (depth * peak - windows[start]) / np.sqrt(depth * depth * peak + windows[start] + 1))
     return best

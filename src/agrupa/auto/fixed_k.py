@@ -3,10 +3,11 @@
 import numpy as np
 from scipy.cluster.hierarchy import cut_tree
 
+from agrupa.auto.cutting import cut_into_pieces
 from agrupa.auto.evidence import group_borders, merge_order
 from agrupa.auto.labels import renumbered, rows_by_label
 from agrupa.auto.sample import Sample
-from agrupa.auto.search import Finding, cut_into_pieces, join_pieces
+from agrupa.auto.search import Finding, join_pieces
 from agrupa.checks import count_distinct_rows
 from agrupa.kernels.kmeans import kmeans, kmeans_plus_plus
 from agrupa.kernels.nearest import nearest

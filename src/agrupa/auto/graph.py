@@ -31,11 +31,14 @@ class Graph(NamedTuple):
         """(n, 4) the log distance to the 1st, 3rd, 8th and 20th neighbour."""
         return self.log_distance.take([0, 2, 7, 19], axis=1, mode="clip")
 
+    def close_neighbours(self, rows: np.ndarray) -> np.ndarray:
+        return self.neighbours[rows, :_CLOSE_NEIGHBOURS]
+
     def among(self, rows: np.ndarray) -> np.ndarray:
         """The close neighbours of these rows, by position in ``rows``; a row stands in for those outside."""
         position = np.full(len(self.neighbours), -1)
         position[rows] = np.arange(len(rows))
-        index = position[self.neighbours[rows, :_CLOSE_NEIGHBOURS]]
+        index = position[self.close_neighbours(rows)]
         return np.where(index < 0, position[rows, None], index)
 
     def main_axes(self, X: np.ndarray, rows: np.ndarray) -> np.ndarray:

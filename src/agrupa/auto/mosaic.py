@@ -17,16 +17,14 @@ class Mosaic:
     """``axes`` are the rows on their main axes; ``regions`` are what gaps had parted before the pieces were cut."""
 
     def __init__(self, graph: Graph, axes: np.ndarray, pieces: np.ndarray, regions: np.ndarray) -> None:
-        self.axes, self.pieces, self.sizes, self.seams = axes, pieces, np.bincount(pieces), find_seams(graph, pieces)
+        self.graph, self.axes, self.pieces = graph, axes, pieces
+        self.sizes, self.seams = np.bincount(pieces), find_seams(graph, pieces)
         members, sparsity, reaches = rows_by_label(pieces), graph.sparsity(), graph.reaches()
         self.borders = [
             measure_border(axes, graph.neighbours, sparsity, members[a], members[b]) for a, b in self.seams.ends
         ]
-        self._regions, self._dimension, self._width = (
-            reduce_by(np.minimum, regions, pieces),
-            graph.dimension(),
-            axes.shape[1],
-        )
+        self._regions = reduce_by(np.minimum, regions, pieces)
+        self._dimension, self._width = graph.dimension(), axes.shape[1]
         self._bells = np.array([bell_sums(axes[rows], sparsity[rows]) for rows in members])
         self._sums = reduce_by(np.add, np.column_stack([graph.slope, reaches, reaches**2]), pieces)
         self._peaks = reduce_by(np.minimum, reaches, pieces)

@@ -6,7 +6,7 @@ from agrupa.auto.graph import links_between
 from agrupa.auto.labels import renumbered
 from agrupa.auto.mixture import TINY, Moments, moments_of, refit
 from agrupa.kernels.gaussians import cholesky
-from agrupa.kernels.jit import kernel
+from agrupa.kernels.jit import inlined, kernel
 from agrupa.kernels.kmeans import kmeans, kmeans_plus_plus
 
 _EM_ROUNDS = 12
@@ -35,7 +35,7 @@ def find_pieces(
     return pieces
 
 
-@kernel
+@inlined
 def _factor(scatters: np.ndarray, sizes: np.ndarray, a: int, b: int, factor: np.ndarray) -> float:
     """The Cholesky factor of the pooled covariance of a and b, shrunk to a sphere; returns its log determinant."""
     d, size = len(factor), (sizes[a] + sizes[b]) / (1 + (a == b))
@@ -48,7 +48,7 @@ def _factor(scatters: np.ndarray, sizes: np.ndarray, a: int, b: int, factor: np.
     return cholesky(factor)
 
 
-@kernel
+@inlined
 def _gain(sizes: np.ndarray, means: np.ndarray, scatters: np.ndarray, volumes: np.ndarray, a: int, b: int) -> float:
     """The log likelihood that is gained by keeping two pieces apart; about 0 for two halves of an even band."""
     d, size = means.shape[1], sizes[a] + sizes[b]
@@ -106,7 +106,7 @@ def _merge(
     return owner
 
 
-@kernel
+@inlined
 def _absorb(sizes: np.ndarray, means: np.ndarray, scatters: np.ndarray, kept: int, gone: int) -> None:
     share = sizes[gone] / (sizes[kept] + sizes[gone])
     for i in range(means.shape[1]):

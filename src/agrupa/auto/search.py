@@ -5,20 +5,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from agrupa.auto.gaps import split_at_gaps
+from agrupa.auto.cutting import cut_into_pieces, settled_pieces
 from agrupa.auto.graph import FEW_DIMENSIONS
 from agrupa.auto.judge import join
-from agrupa.auto.labels import renumbered, rows_by_label
+from agrupa.auto.labels import renumbered
 from agrupa.auto.mosaic import Mosaic
-from agrupa.auto.pieces import find_pieces
 from agrupa.auto.sample import Sample
 from agrupa.auto.segments import find_segments
-from agrupa.auto.tails import without_long_tails
-from agrupa.kernels.chunks import map_tasks
 from agrupa.kernels.nearest import nearest
 from agrupa.methods.prototypes import group_means
-
-_FEWEST_PIECES = 4  # over the whole sample, so that faint splits are put to the judge too
 
 
 class Finding(NamedTuple):
@@ -60,26 +55,6 @@ def _replaced(labels: np.ndarray, rows: np.ndarray, parts: np.ndarray) -> np.nda
     return renumbered(labels)
 
 
-def cut_into_pieces(sample: Sample, smallest: int, rng: np.random.Generator, n_jobs: int | None) -> Mosaic:
-    """Too many pieces: first at anything that could be a gap, then into bells."""
-    graph, points = sample.graph, sample.points.copy()
-
-    def cut(task: tuple[np.ndarray, np.random.Generator]) -> np.ndarray:
-        rows, rng = task
-        if len(rows) < 3 * smallest:
-            return np.zeros(len(rows), np.intp)
-        if graph.thick_axes > FEW_DIMENSIONS:
-            points[rows] = without_long_tails(points[rows])
-        fewest = -(-_FEWEST_PIECES * len(rows) // len(points))
-        return find_pieces(graph.main_axes(points, rows), graph.among(rows), smallest, rng, fewest)
-
-    regions, pieces = split_at_gaps(graph, smallest), np.full(len(points), -1)
-    tasks = list(zip(rows_by_label(regions), rng.spawn(regions.max() + 1), strict=True))
-    for (rows, _), own in zip(tasks, map_tasks(cut, tasks, n_jobs), strict=True):
-        pieces[rows] = pieces.max() + 1 + own
-    return Mosaic(graph, graph.main_axes(points, np.arange(len(points))), pieces, regions)
-
-
 def join_pieces(mosaic: Mosaic, bar: float) -> Finding:
     """The groups whose log odds of being apart reach the bar. They are distinct if half of the splits are clear."""
     groups = join(mosaic, bar)
@@ -90,4 +65,5 @@ def join_pieces(mosaic: Mosaic, bar: float) -> Finding:
         touching[pair] = not border.is_clear()
     clear_splits = connected_components(touching, directed=False)[0] - 1
     verdict = "none" if not splits else "distinct" if 2 * clear_splits >= splits else "overlapping"
-    return Finding(groups[mosaic.pieces], mosaic.pieces, verdict)
+    pieces = settled_pieces(mosaic, groups)
+    return Finding(renumbered(groups[pieces]), renumbered(pieces), verdict)

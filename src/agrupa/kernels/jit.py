@@ -10,6 +10,7 @@ from numpy.typing import DTypeLike
 
 # Full fastmath would let LLVM assume that NaN and infinity never occur.
 _FLAGS: dict[str, Any] = {"nogil": True, "fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
+_FLAGS["no_cfunc_wrapper"] = True  # an entry point for C callers would only take time to compile
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -21,8 +22,11 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A helper that is pasted into the kernels that call it, so its vectors stay in registers."""
-    return numba.njit(forceinline=True, **_FLAGS)(function)
+    """A helper that is pasted into the kernels that call it, so its vectors stay in registers.
+
+    Only kernels may call it: it has no entry point for Python, which would take as long to compile as its body.
+    """
+    return numba.njit(forceinline=True, no_cpython_wrapper=True, **_FLAGS)(function)
 
 
 def frozen(array: np.ndarray, dtype: DTypeLike | None = None) -> np.ndarray:

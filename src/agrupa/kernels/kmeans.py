@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from agrupa.kernels.jit import frozen, kernel, read_only
+from agrupa.kernels.jit import frozen, inlined, kernel, read_only
 from agrupa.kernels.nearest import nearest, search_nearest
 from agrupa.kernels.sums import add_rows
 
 
-@kernel
+@inlined
 def _draw(masses: np.ndarray, uniform: float) -> int:
     """The index at which the running sum of the masses passes this share of their total."""
     left, last = uniform * masses.sum(), 0
