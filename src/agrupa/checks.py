@@ -1,6 +1,10 @@
 """Checks of the rows and weights that users pass to estimators and functions."""
 
+import copy
+from collections.abc import Callable
+from functools import partial, wraps
 from numbers import Integral
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,12 +12,18 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_array, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from agrupa.kernels.blocks import is_dask
+from agrupa.kernels.rows import AnyRows, Rows, fold, per_row, rows_of
 from agrupa.kernels.sums import column_extremes
+
+_Rows = TypeVar("_Rows", bound=AnyRows)
 
 # Squared distances, and sums of them, must neither overflow nor vanish.
 _FLOAT32_RANGE = (1e-12, 1e12)
 _FLOAT64_RANGE = (1e-100, 1e100)
 _OPTIONS = {"dtype": (np.float64, np.float32), "ensure_all_finite": False}
+# What a fitted estimator holds of its training rows. Workers need none of it to predict.
+_OF_TRAINING_ROWS = ("labels_", "memberships_", "confidence_", "outlier_", "noise_", "first_", "second_", "_sample")
 
 
 def check_rows(X: ArrayLike, n_jobs: int | None = None) -> np.ndarray:
@@ -23,7 +33,22 @@ def check_rows(X: ArrayLike, n_jobs: int | None = None) -> np.ndarray:
 
 def rows_to_fit(estimator: BaseEstimator, X: ArrayLike) -> np.ndarray:
     """``check_rows``, recording the number and names of the columns on the estimator."""
+    if not isinstance(X, np.ndarray) and is_dask(X):
+        raise ValueError(
+            f"{estimator!r} needs all its rows in one place, so it cannot be fitted to a Dask array. Fit it to a "
+            "sample, or use AutoCluster, a batch SOM, SOMK, SOMAK or FuzzyCMeans."
+        )
     return _in_range(validate_data(estimator, X, **_OPTIONS), estimator.n_jobs, to_fit=True)
+
+
+def blocks_to_fit(estimator: BaseEstimator, X: Any) -> AnyRows:
+    """``rows_to_fit`` for an estimator that can take its rows a block at a time."""
+    if not _comes_in_blocks(X, np.float32):
+        return rows_to_fit(estimator, X)
+    rows = _checked_blocks(estimator, X, reset=True)
+    if not len(rows):
+        raise ValueError("X has no rows.")
+    return _in_range(rows, estimator.n_jobs, to_fit=True)
 
 
 def rows_to_predict(estimator: BaseEstimator, X: ArrayLike, fitted: str = "prototypes_") -> np.ndarray:
@@ -33,7 +58,54 @@ def rows_to_predict(estimator: BaseEstimator, X: ArrayLike, fitted: str = "proto
     return rows.astype(np.promote_types(rows.dtype, getattr(estimator, fitted).dtype), copy=False)
 
 
-def _in_range(X: np.ndarray, n_jobs: int | None, to_fit: bool) -> np.ndarray:
+def blocks_to_predict(estimator: BaseEstimator, X: Any) -> AnyRows:
+    """``rows_to_predict``, which blocks go through as they are read."""
+    if not _comes_in_blocks(X, np.float64):
+        return rows_to_predict(estimator, X)
+    check_is_fitted(estimator)
+    return _checked_blocks(estimator, X, reset=False).map(partial(rows_to_predict, _bare(estimator)))
+
+
+def row_by_row(method: Callable[[Any, Any], np.ndarray]) -> Callable[[Any, Any], Any]:
+    """Let a fitted estimator's method, which gives a result for each row, take a Dask array and stay lazy."""
+    name = method.__name__
+
+    @wraps(method)
+    def run(self: BaseEstimator, X: Any) -> Any:
+        if not _comes_in_blocks(X, np.float64):
+            return method(self, X)
+        check_is_fitted(self)
+        return per_row(_checked_blocks(self, X, reset=False), getattr(_bare(self), name))
+
+    return run
+
+
+def _comes_in_blocks(X: Any, needed: type) -> bool:
+    """A memory map of a type that may need converting is converted a block at a time, so that it is never copied."""
+    if isinstance(X, np.ndarray):
+        return isinstance(X, np.memmap) and X.ndim == 2 and X.size > 0 and X.dtype not in (np.float64, needed)
+    return isinstance(X, Rows) or is_dask(X)
+
+
+def _checked_blocks(estimator: BaseEstimator, X: Any, reset: bool) -> Rows:
+    named = None
+    if hasattr(X, "to_dask_array"):
+        named, X = X.head(1, npartitions=-1), X.to_dask_array(lengths=True)
+    if len(X.shape) != 2:
+        raise ValueError(f"X must have rows and columns, not the shape {X.shape}.")
+    rows = X if isinstance(X, Rows) else rows_of(X, estimator.n_jobs)
+    return rows.astype(validate_data(estimator, rows.like if named is None else named, reset=reset, **_OPTIONS).dtype)
+
+
+def _bare(estimator: BaseEstimator) -> BaseEstimator:
+    """A copy that is small to send, takes arrays without names, and is not changed by a later fit."""
+    bare = copy.copy(estimator)
+    for name in (*_OF_TRAINING_ROWS, "feature_names_in_"):
+        vars(bare).pop(name, None)
+    return bare
+
+
+def _in_range(X: _Rows, n_jobs: int | None, to_fit: bool) -> _Rows:
     low, high = column_extremes(X, n_jobs)
     size = max(-low.min(), high.max())
     if np.isnan(size):
@@ -45,7 +117,8 @@ def _in_range(X: np.ndarray, n_jobs: int | None, to_fit: bool) -> np.ndarray:
     spread = (to_fit and (high - low).max()) or 1.0
     if spread < _FLOAT64_RANGE[0]:
         raise ValueError(f"The rows of X differ by {spread:.3g} at most, too little to compute with. Rescale them.")
-    return X if spread >= _FLOAT32_RANGE[0] and size <= _FLOAT32_RANGE[1] else X.astype(np.float64, copy=False)
+    fits = spread >= _FLOAT32_RANGE[0] and size <= _FLOAT32_RANGE[1]
+    return X if fits else X.astype(np.float64, copy=False)  # type: ignore[return-value]
 
 
 def check_weights(sample_weight: ArrayLike | None, n_rows: int) -> np.ndarray | None:
@@ -64,18 +137,27 @@ def check_weights(sample_weight: ArrayLike | None, n_rows: int) -> np.ndarray | 
     return weights
 
 
-def count_distinct_rows(X: np.ndarray, enough: int) -> int:
+def count_distinct_rows(X: AnyRows, enough: int) -> int:
     """The number of distinct rows, counted no further than ``enough``."""
+
+    def united(one: set[bytes], other: set[bytes]) -> set[bytes]:
+        return one | other if len(one) < enough else one
+
+    seen = fold(X, lambda block, _: _distinct(block, enough), united)
+    return min(len(seen), enough)
+
+
+def _distinct(X: np.ndarray, enough: int) -> set[bytes]:
     seen: set[bytes] = set()
     start, step = 0, 2 * enough
     while start < len(X) and len(seen) < enough:
         block = np.ascontiguousarray(X[start : start + step] + 0)  # adding 0 makes -0.0 and 0.0 one value
         seen.update(np.unique(block.view(f"V{block[0].nbytes}")).tolist())
         start, step = start + step, min(2 * step, 1 << 16)
-    return min(len(seen), enough)
+    return seen
 
 
-def check_n_clusters(n_clusters: int, X: np.ndarray) -> None:
+def check_n_clusters(n_clusters: int, X: AnyRows) -> None:
     """Refuse a number of groups that these rows cannot fill."""
     check_scalar(n_clusters, "n_clusters", Integral, min_val=1)
     distinct = count_distinct_rows(X, n_clusters)

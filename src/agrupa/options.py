@@ -48,3 +48,10 @@ def generator(random_state: Seed) -> np.random.Generator:
 def sample_index(n_rows: int, size: int, rng: np.random.Generator) -> np.ndarray | slice:
     """Selects at most ``size`` rows, in their order; all of them without a copy."""
     return slice(None) if n_rows <= size else np.sort(rng.choice(n_rows, size, replace=False, shuffle=False))
+
+
+def renewed_sample(sample: np.ndarray, seen: int, X: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
+    """A uniform sample of ``seen`` earlier rows, brought up to date with the rows of X."""
+    size = min(most, seen + len(X))
+    old = int((rng.choice(seen + len(X), size, replace=False, shuffle=False) < seen).sum())
+    return np.concatenate([sample[sample_index(len(sample), old, rng)], X[sample_index(len(X), size - old, rng)]])

@@ -6,14 +6,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from agrupa.analysis.learning import keep_matrix, rows_to_learn_from
 from agrupa.analysis.recipe import Recipe, file_name
-from agrupa.analysis.run import rows_to_learn_from
 from agrupa.auto.selection import KSelection, select_k
+from agrupa.kernels.rows import AnyRows
 from agrupa.report.choose_k_page import choose_k_page
 from agrupa.tables.choices import match_choices
 from agrupa.tables.fitting import prepare
 from agrupa.tables.output import write_files
 from agrupa.tables.source import ReadOptions, Source
+from agrupa.tables.stream import Stream, open_table
+from agrupa.tables.stream_fitting import prepare_stream
 from agrupa.tables.words import count_of, some_of
 
 
@@ -53,9 +56,16 @@ def choose_k(
 ) -> TableChoice:
     """``choices`` are the column options of ``cluster``, and the other keywords go to ``select_k``."""
     progress("Reading the table")
-    prepared = prepare(data, reading, **choices)
-    X, present = prepared.preparation.matrix(prepared.table, None)
-    rows = X[rows_to_learn_from(present)]
+    opened = open_table(data, reading)
+    if isinstance(opened, Stream):
+        prepared, found = prepare_stream(opened, reading, progress, **choices)
+        progress("Preparing the rows")
+        rows: AnyRows = keep_matrix(opened, found.rules, prepared.preparation, None).learnt
+        n_rows = len(opened.blocks)
+    else:
+        prepared = prepare(opened, reading, **choices)
+        X, present = prepared.preparation.matrix(prepared.table, None)
+        rows, n_rows = X[rows_to_learn_from(present)], len(X)
     progress(f"Trying each k on {count_of(len(rows), 'row')}")
     selection = select_k(rows, k_range, **options)
 
@@ -64,8 +74,8 @@ def choose_k(
     notes = [f"Used {count_of(len(used), 'column')}: {some_of(used, 8)}."]
     if aside:
         notes.append(f"Set aside: {some_of(aside)}.")
-    if len(rows) < len(X):
-        notes.append(f"Left out {count_of(len(X) - len(rows), 'row')} of totals or with many gaps.")
+    if len(rows) < n_rows:
+        notes.append(f"Left out {count_of(n_rows - len(rows), 'row')} of totals or with many gaps.")
     matched = match_choices([column.name for column in prepared.columns], **choices)
     recipe = Recipe(file_name(data), None, "auto", None, options.get("random_state", 0), None, matched, reading)
-    return TableChoice(selection, prepared.table.source, len(X), [*notes, *prepared.table.notes], recipe)
+    return TableChoice(selection, prepared.table.source, n_rows, [*notes, *prepared.table.notes], recipe)

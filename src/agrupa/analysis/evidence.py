@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from agrupa.analysis.labelled import Labelled
 from agrupa.analysis.measures import rows_of_each_group
 from agrupa.analysis.methods import Found
-from agrupa.analysis.model import Labelled, Model
+from agrupa.analysis.model import Model
 from agrupa.analysis.refits import POOL_ROWS, Pool
+from agrupa.analysis.streamed import Streamed
 from agrupa.analysis.view import make_view
 from agrupa.report.findings import MOST_GROUPS_IN_FULL, View
 from agrupa.tables.words import spread_rows
@@ -24,29 +26,39 @@ class Evidence:
     view: View
     pool: Pool
     borders: np.ndarray  # as ``group_borders`` gives them, with the result's labels
-    typical: list[np.ndarray]  # positions of rows, for each group
+    typical: list[np.ndarray]  # places among the rows at hand, for each group
     memberships: np.ndarray  # of a few rows from every group
     som: "SOM | None"
 
 
 def keep_evidence(
-    found: Found, model: Model, labelled: Labelled, X: np.ndarray, present: np.ndarray, learnt: np.ndarray
+    found: Found,
+    model: Model,
+    whole: Labelled | Streamed,
+    X: np.ndarray,
+    present: np.ndarray,
+    learnt: np.ndarray,
+    n_learnt: int,
 ) -> Evidence:
-    """``present`` is the share of the features that each row has, and ``learnt`` marks the rows that were fitted."""
+    """The arrays are about the rows at hand.
+
+    ``present`` is the share of the features that each has, and ``learnt`` marks a uniform part of those fitted.
+    """
+    labelled = whole.at_hand
     labels, learnt = labelled.labels, np.flatnonzero(learnt)
     pooled = learnt[spread_rows(len(learnt), POOL_ROWS)]
-    rows = rows_of_each_group(labels, _VIEW_ROWS)[0]
+    rows = rows_of_each_group(labels, _VIEW_ROWS, whole.sizes)[0]
     few = rows[rows_of_each_group(labels[rows], _PROXIMITY_ROWS)[0]]
-    if labelled.memberships is None:
+    if model.fuzzifier is None:
         memberships = model.grouping.memberships(X[few], 1)[:, np.argsort(model.numbering)]
     else:
-        memberships = labelled.memberships[few]
+        memberships = labelled.judged.memberships[few]
     borders = found.borders.copy()
     borders["first"], borders["second"] = np.sort(model.numbering[[borders["first"], borders["second"]]], axis=0)
     groups = range(min(model.n_clusters, MOST_GROUPS_IN_FULL))
     return Evidence(
-        make_view(labelled, model.preparation.features, X, rows),
-        Pool(X[pooled], labels[pooled], len(learnt), model.n_clusters),
+        make_view(whole, model.preparation.features, X, rows),
+        Pool(X[pooled], labels[pooled], n_learnt, model.n_clusters),
         borders,
         [_typical(X, present, rows[labels[rows] == group]) for group in groups],
         memberships,

@@ -20,16 +20,20 @@ _SCALE_STEPS = 8  # a column with fewer values has no middle to speak of
 _MIDDLE_DISCOUNT = 0.7  # "high" and "low" say more than "mid-range"
 
 
-def rows_of_each_group(labels: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
-    """About ``most`` rows, among which no small group is lost, and how many rows of the table each stands for."""
-    sizes = np.bincount(labels[labels >= 0])
+def rows_of_each_group(labels: np.ndarray, most: int, sizes: list[int] | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """About ``most`` rows, among which no small group is lost, and how many rows of the table each stands for.
+
+    ``sizes`` are those of the groups in the whole table, if the labels are of only some of its rows.
+    """
+    here = np.bincount(labels[labels >= 0])
+    whole = here if sizes is None else np.array(sizes[: len(here)])
     order = np.argsort(labels, kind="stable")[np.count_nonzero(labels < 0) :]
-    quotas = np.maximum(most * sizes // sizes.sum(), most // (4 * len(sizes)) + 1)
-    members = np.split(order, np.cumsum(sizes)[:-1])
+    quotas = np.maximum(most * whole // whole.sum(), most // (4 * len(whole)) + 1)
+    members = np.split(order, np.cumsum(here)[:-1])
     rows = np.sort(
         np.concatenate([own[spread_rows(len(own), quota)] for own, quota in zip(members, quotas, strict=True)])
     )
-    return rows, (sizes / np.maximum(np.minimum(sizes, quotas), 1))[labels[rows]]
+    return rows, (whole / np.maximum(np.minimum(here, quotas), 1))[labels[rows]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,9 +87,12 @@ class Measured:
         return float(values[order[middle]].mean())
 
 
-def measure_table(values: pd.DataFrame, columns: list[Column], labels: np.ndarray, n_groups: int) -> Measured:
+def measure_table(
+    values: pd.DataFrame, columns: list[Column], labels: np.ndarray, n_groups: int, sizes: list[int] | None = None
+) -> Measured:
     described = [column for column in columns if not column.reason or column.role not in _NOT_DESCRIBED]
-    rows, weights = rows_of_each_group(labels, int(np.clip(_MOST_CELLS // len(described), _FEWEST_ROWS, _MOST_ROWS)))
+    most = int(np.clip(_MOST_CELLS // len(described), _FEWEST_ROWS, _MOST_ROWS))
+    rows, weights = rows_of_each_group(labels, most, sizes)
     labels, measures = labels[rows], []
 
     def lead(scores: np.ndarray, present: np.ndarray) -> np.ndarray:

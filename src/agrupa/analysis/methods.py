@@ -9,7 +9,10 @@ import numpy as np
 import agrupa
 from agrupa.auto.assess import assess
 from agrupa.auto.grouping import Grouping
+from agrupa.kernels.rows import AnyRows
 from agrupa.methods.som import SOM
+from agrupa.methods.stand_in import stand_in
+from agrupa.options import generator
 
 _ESTIMATORS = {
     "auto": "AutoCluster",
@@ -25,6 +28,7 @@ _ESTIMATORS = {
 }
 METHODS = tuple(_ESTIMATORS)
 NEED_K = ("ant-kmeans", "kmeans", "fcm")
+TAKE_BLOCKS = ("auto", "somk", "somak", "fcm")  # the others learn from a bounded part of a streamed table
 WITH_K = {"soinn": "soinak", "asca": "ascak"}  # methods that take no k, and their kin that do
 
 
@@ -53,7 +57,7 @@ def check_method(method: str, n_clusters: int | None, min_size: int | None) -> s
 
 
 def run_method(
-    method: str, X: np.ndarray, n_clusters: int | None, min_size: int | None, random_state: int, n_jobs: int | None
+    method: str, X: AnyRows, n_clusters: int | None, min_size: int | None, random_state: int, n_jobs: int | None
 ) -> Found:
     shared: dict[str, Any] = {"random_state": random_state, "n_jobs": n_jobs}
     if method == "auto":
@@ -61,17 +65,21 @@ def run_method(
         return Found(auto.grouping_, auto.verdict_, auto.borders_)
     if n_clusters is None and method in NEED_K:
         n_clusters = agrupa.select_k(X, **shared).best_k
+    rows = X if method in TAKE_BLOCKS else stand_in(X, n_clusters or 1, generator(random_state), n_jobs)
     if method == "kmeans":
         from sklearn.cluster import KMeans
 
-        fitted = KMeans(n_clusters, n_init=10, random_state=random_state).fit(X)
+        fitted = KMeans(n_clusters, n_init=10, random_state=random_state).fit(rows)
     else:
         size = {} if method in WITH_K else {"n_clusters": n_clusters}
-        fitted = getattr(agrupa, str(_ESTIMATORS[method]))(**size, **shared).fit(X)
+        fitted = getattr(agrupa, str(_ESTIMATORS[method]))(**size, **shared).fit(rows)
     if hasattr(fitted, "prototype_labels_"):
         prototypes, labels = fitted.prototypes_, fitted.prototype_labels_
     else:
         prototypes, labels = fitted.cluster_centers_, np.arange(len(fitted.cluster_centers_))
     judged = assess(X, prototypes, labels, **shared)
     fuzzifier, first = float(fitted.m_) if method == "fcm" else None, getattr(fitted, "first_", None)
-    return Found(judged.grouping, judged.verdict, judged.borders, fuzzifier, first if isinstance(first, SOM) else None)
+    som = first if isinstance(first, SOM) else None
+    if som and not isinstance(X, np.ndarray):
+        del som.labels_  # they would keep the stored matrix alive
+    return Found(judged.grouping, judged.verdict, judged.borders, fuzzifier, som)

@@ -15,7 +15,7 @@ _DEFAULTS = {"method": "auto", "scale": "auto", "random_state": 0}
 
 def file_name(data: Any) -> str | None:
     """Without its folders, which are no business of a report's reader."""
-    return Path(data).name if isinstance(data, str | os.PathLike) else None
+    return (Path(data).name or Path(data).resolve().name) if isinstance(data, str | os.PathLike) else None
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ def gather_findings(result: "Result") -> Findings:
     scale = result.recipe.choices.scale
     return Findings(
         name=result.labelled.read.source.name,
-        n_rows=len(result.labels),
+        n_rows=result.n_rows,
         n_described=len(result.measured.labels),
         method=result.model.method,
         verdict=result.verdict,
@@ -49,7 +49,9 @@ def _typical_rows(result: "Result") -> list[TypicalRows]:
         cells = [
             ["" if gap else _cell(cell) for cell, gap in zip(column, column.isna(), strict=True)] for column in columns
         ]
-        tables.append(TypicalRows((rows + 1).tolist(), dict(zip(names, cells, strict=True))))
+        tables.append(
+            TypicalRows((result.labelled.row_numbers(rows) + 1).tolist(), dict(zip(names, cells, strict=True)))
+        )
     return tables
 
 

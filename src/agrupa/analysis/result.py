@@ -12,11 +12,13 @@ import pandas as pd
 
 from agrupa.analysis.describe import describe_groups, profile_groups
 from agrupa.analysis.evidence import Evidence
+from agrupa.analysis.labelled import Labelled
 from agrupa.analysis.measures import Measured, measure_table
-from agrupa.analysis.model import Labelled, Model
+from agrupa.analysis.model import Model
 from agrupa.analysis.recipe import Recipe
 from agrupa.analysis.refits import find_alternatives, measure_stability
 from agrupa.analysis.reporting import gather_findings
+from agrupa.analysis.streamed import Streamed
 from agrupa.report.findings import Alternative, Group, Profile, Stability, View
 from agrupa.report.wording import headline
 from agrupa.tables.fitting import Column
@@ -26,10 +28,13 @@ from agrupa.tables.words import count_of, some_of
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Result:
-    """The groups of a table. See ``agrupa.cluster``."""
+    """The groups of a table. See ``agrupa.cluster``.
+
+    For a Dask table, ``labels``, ``confidence``, ``outlier`` and ``table`` are lazy Dask collections.
+    """
 
     model: Model
-    labelled: Labelled
+    labelled: Labelled | Streamed
     columns: list[Column]
     evidence: Evidence
     recipe: Recipe
@@ -47,6 +52,10 @@ class Result:
     @property
     def outlier(self) -> np.ndarray:
         return self.labelled.outlier
+
+    @property
+    def n_rows(self) -> int:
+        return self.labelled.n_rows
 
     @property
     def sizes(self) -> list[int]:
@@ -108,7 +117,8 @@ class Result:
 
     @cached_property
     def measured(self) -> Measured:
-        return measure_table(self.labelled.read.values, self.columns, self.labels, self.n_clusters)
+        rows = self.labelled.at_hand
+        return measure_table(rows.read.values, self.columns, rows.labels, self.n_clusters, self.sizes)
 
     @cached_property
     def groups(self) -> list[Group]:
@@ -136,12 +146,12 @@ class Result:
         return [used, *(f"Set aside ({reason}): {some_of(names)}." for reason, names in aside.items())]
 
     def __repr__(self) -> str:
-        return f"<agrupa.Result: {headline(self.verdict, self.n_clusters)} in {count_of(len(self.labels), 'row')}>"
+        return f"<agrupa.Result: {headline(self.verdict, self.n_clusters)} in {count_of(self.n_rows, 'row')}>"
 
     def _repr_html_(self) -> str:
         from agrupa.report.cluster_page import notebook_summary  # Matplotlib is slow to import
 
-        return notebook_summary(self.verdict, self.groups, len(self.labels))
+        return notebook_summary(self.verdict, self.groups, self.n_rows)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model, for ``agrupa.load`` and ``agrupa predict``."""

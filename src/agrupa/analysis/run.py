@@ -6,16 +6,17 @@ from typing import Any
 import numpy as np
 
 from agrupa.analysis.evidence import keep_evidence
-from agrupa.analysis.methods import check_method, run_method
-from agrupa.analysis.model import Model
+from agrupa.analysis.labelled import Labelled
+from agrupa.analysis.learning import rows_to_learn_from
+from agrupa.analysis.methods import check_method
 from agrupa.analysis.recipe import Recipe, file_name
 from agrupa.analysis.result import Result
-from agrupa.auto.labels import ranks_by_size
-from agrupa.checks import check_n_clusters
+from agrupa.analysis.stages import fit_model, numbered_by_size
+from agrupa.analysis.stream_run import cluster_stream
 from agrupa.tables.choices import match_choices
 from agrupa.tables.fitting import prepare
 from agrupa.tables.source import ReadOptions
-from agrupa.tables.words import count_of
+from agrupa.tables.stream import Stream, Streaming, open_table
 
 
 def cluster(
@@ -31,6 +32,7 @@ def cluster(
     method: str = "auto",
     random_state: int = 0,
     n_jobs: int | None = None,
+    stream: Streaming = None,
     progress: Callable[[str], object] | None = None,
     **read_options: Any,
 ) -> Result:
@@ -39,7 +41,7 @@ def cluster(
     Parameters
     ----------
     data
-        A path, a pandas or polars data frame, or an array.
+        A file, a folder of Parquet files, a pandas, polars or Dask data frame, or an array.
     n_clusters
         The number of groups; by default the method finds it.
     columns, ignore
@@ -54,6 +56,8 @@ def cluster(
         The fewest rows that make a group, for the method "auto".
     method
         "auto", "somk", "somak", "ascak", "soinak", "soinn", "asca", "ant-kmeans", "kmeans" or "fcm".
+    stream
+        Whether to read a file a block at a time; by default, if it is large. "dask" has Dask's workers read it.
     progress
         Called with a few words as each stage begins.
     **read_options
@@ -63,38 +67,19 @@ def cluster(
     tell("Reading the table")
     choices: dict[str, Any] = {"columns": columns, "ignore": ignore, "roles": roles, "weights": weights, "scale": scale}
     reading = ReadOptions(**read_options)
-    prepared = prepare(data, reading, **choices)
-    table, preparation = prepared.table, prepared.preparation
-    X, present = preparation.matrix(table, n_jobs)
-    usable = present > 0
-
-    tell(f"Finding groups in {count_of(len(X), 'row')}")
-    learnt = rows_to_learn_from(present)
-    rows = X if learnt.all() else X[learnt]
-    if n_clusters is not None:
-        check_n_clusters(n_clusters, rows)
-    found = run_method(method, rows, n_clusters, min_size, random_state, n_jobs)
-    del rows
-
-    tell("Labelling the rows")
-    judged = found.grouping.label(X, n_jobs)
-    # Rows with many gaps join only now, and may change which group is the largest.
-    sizes = np.bincount(judged[0][usable], minlength=found.grouping.n_clusters)
-    numbering = ranks_by_size(sizes)
-    model = Model(preparation, found.grouping, numbering, method, found.verdict, found.fuzzifier)
-    labelled = model.labelled(table, X, usable, judged)
-    evidence = keep_evidence(found, model, labelled, X, present, learnt)
-    matched = match_choices([column.name for column in prepared.columns], **choices)
+    opened = open_table(data, reading, stream, n_jobs)
+    matched = match_choices((opened.source if isinstance(opened, Stream) else opened).cells.columns, **choices)
     recipe = Recipe(file_name(data), n_clusters, method, min_size, random_state, n_jobs, matched, reading)
-    return Result(model, labelled, prepared.columns, evidence, recipe, int(np.count_nonzero(usable & (present < 1))))
+    if isinstance(opened, Stream):
+        return cluster_stream(opened, recipe, choices, tell)
 
-
-def rows_to_learn_from(present: np.ndarray) -> np.ndarray:
-    """Marks the rows that have most of their features. The others are largely copies of donors, and would clump."""
-    full = present > 0.65
-    chosen = full if 2 * full.sum() >= np.count_nonzero(present) else present >= np.median(present[present > 0])
-    if chosen.sum() < 3:
-        raise ValueError(
-            f"The table has only {count_of(chosen.sum(), 'usable row')}, and finding groups takes 3 or more."
-        )
-    return chosen
+    prepared = prepare(opened, reading, **choices)
+    X, present = prepared.preparation.matrix(prepared.table, n_jobs)
+    learnt = rows_to_learn_from(present)
+    found, model = fit_model(X if learnt.all() else X[learnt], len(X), prepared.preparation, recipe, tell)
+    judged = model.judge(X, present, n_jobs)
+    model = numbered_by_size(model, judged.tally(model.n_clusters))
+    labelled = Labelled(prepared.table, judged.renumbered(model.numbering), model.n_clusters)
+    evidence = keep_evidence(found, model, labelled, X, present, learnt, int(np.count_nonzero(learnt)))
+    gappy = int(np.count_nonzero((present > 0) & (present < 1)))
+    return Result(model, labelled, prepared.columns, evidence, recipe, gappy)

@@ -3,14 +3,15 @@
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
-from agrupa.analysis.model import Labelled
+from agrupa.analysis.labelled import Labelled
+from agrupa.analysis.streamed import Streamed
 from agrupa.report.findings import View
 from agrupa.tables.preparation import Feature
 from agrupa.tables.words import shortened
 
 
-def make_view(labelled: Labelled, features: list[Feature], X: np.ndarray, rows: np.ndarray) -> View:
-    table, labels, outlier = labelled.read, labelled.labels, labelled.outlier
+def make_view(whole: Labelled | Streamed, features: list[Feature], X: np.ndarray, rows: np.ndarray) -> View:
+    table, labels, outlier = whole.read, whole.at_hand.labels, whole.at_hand.outlier
     names = [feature.name for feature in features]
     if len(features) <= 2 and all(feature.levels is None and feature.role != "date" for feature in features):
         points = np.column_stack([table.values[name].to_numpy()[rows] for name in names])
@@ -27,8 +28,8 @@ def make_view(labelled: Labelled, features: list[Feature], X: np.ndarray, rows: 
             "the differences, so groups that overlap here may be apart in other directions."
         )
     if points.shape[1] == 1:
-        points, names = np.column_stack([points, rows + 1]), [*names, "row"]
-    if len(rows) < np.count_nonzero(labels >= 0):
+        points, names = np.column_stack([points, whole.row_numbers(rows) + 1]), [*names, "row"]
+    if len(rows) < sum(whole.sizes):
         caption += f" {len(rows):,} rows are drawn, with some from every group."
     return View(points, labels[rows], outlier[rows], (names[0], names[1]), caption)
 

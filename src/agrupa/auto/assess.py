@@ -1,6 +1,6 @@
 """Verdict, confidence, outliers and evidence for the groups of any method that labels by nearest prototype."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,14 +12,16 @@ from agrupa.auto.sample import Sample, draw_sample
 from agrupa.auto.search import Finding, find_groups, usual_smallest
 from agrupa.kernels.chunks import one_blas_thread
 from agrupa.kernels.nearest import nearest
+from agrupa.kernels.rows import AnyRows, Rows, first_of_each, per_row, winners_and_hits
 from agrupa.options import Seed, generator
 
 _KEPT_WHOLE = 0.9  # the share of a distinct group that must keep one label
+_ENOUGH_ROWS = 20
 
 
 class Assessment(NamedTuple):
     grouping: Grouping  # groups are numbered by falling size
-    labels: np.ndarray
+    labels: Any  # as ``per_row`` gives them
     verdict: str
     borders: np.ndarray  # see ``group_borders``
     merges: np.ndarray  # see ``merge_order``
@@ -27,7 +29,7 @@ class Assessment(NamedTuple):
 
 @one_blas_thread()
 def assess(
-    X: np.ndarray,
+    X: AnyRows,
     prototypes: np.ndarray,
     prototype_labels: np.ndarray,
     random_state: Seed = 0,
@@ -41,7 +43,7 @@ def assess(
 
 
 def conclude(
-    X: np.ndarray,
+    X: AnyRows,
     sample: Sample,
     found: Finding,
     prototypes: np.ndarray,
@@ -52,17 +54,18 @@ def conclude(
 ) -> Assessment:
     """Label every row, and judge those labels against what the search found in the sample."""
     while True:
-        labels = prototype_labels[nearest(X, prototypes, n_jobs)[0]]
-        sizes = np.bincount(labels, minlength=prototype_labels.max() + 1)
+        winners, hits = winners_and_hits(X, prototypes, n_jobs)
+        sizes = np.bincount(prototype_labels, hits).astype(np.intp)
         kept = sizes[prototype_labels] >= min(min_size, sizes.max())
         if kept.all():
             break
         prototypes, prototype_labels, cells = prototypes[kept], prototype_labels[kept], None
     rank = ranks_by_size(sizes)
-    labels, prototype_labels = rank[labels], rank[prototype_labels]
+    prototype_labels = rank[prototype_labels]
+    labels = per_row(winners, prototype_labels.take)
     in_sample = prototype_labels[nearest(sample.rows, prototypes, n_jobs)[0]]
     if cells is None:
-        rows, own = _with_rare_groups(X, labels, sample.rows, in_sample)
+        rows, own = _with_rare_groups(X, winners, prototypes, prototype_labels, sample.rows, in_sample)
         cells = make_cells(rows, own, sample.graph.dimension())
     else:
         cells = cells._replace(cell_labels=rank[cells.cell_labels])
@@ -73,12 +76,15 @@ def conclude(
 
 
 def _with_rare_groups(
-    X: np.ndarray, labels: np.ndarray, rows: np.ndarray, own: np.ndarray, enough: int = 20
+    X: AnyRows, winners: AnyRows, prototypes: np.ndarray, groups: np.ndarray, rows: np.ndarray, own: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The sample's rows and labels, with more rows of the groups that it hardly holds."""
-    rare = np.flatnonzero(np.bincount(own, minlength=labels.max() + 1) < enough * (len(rows) < len(X)))
-    more = np.concatenate([np.empty(0, np.intp), *(np.flatnonzero(labels == label)[:enough] for label in rare)])
-    return np.concatenate([rows, X[more]]), np.concatenate([own, labels[more]])
+    rare = np.flatnonzero(np.bincount(own, minlength=groups.max() + 1) < _ENOUGH_ROWS * (len(rows) < len(X)))
+    if not len(rare):
+        return rows, own
+    labels = winners.map(groups.take) if isinstance(winners, Rows) else groups[winners]
+    more = X[first_of_each(labels, rare, _ENOUGH_ROWS)]
+    return np.concatenate([rows, more]), np.concatenate([own, groups[nearest(more, prototypes)[0]]])
 
 
 def _verdict(found: Finding, labels: np.ndarray) -> str:

@@ -13,8 +13,9 @@ from agrupa.auto.isolated import find_isolated, with_isolated
 from agrupa.auto.labels import agreed
 from agrupa.auto.sample import Sample, draw_sample, sample_size
 from agrupa.auto.search import Finding, find_groups, usual_smallest
-from agrupa.checks import check_n_clusters, count_distinct_rows, rows_to_fit, rows_to_predict
+from agrupa.checks import blocks_to_fit, check_n_clusters, count_distinct_rows, row_by_row, rows_to_predict
 from agrupa.kernels.chunks import one_blas_thread
+from agrupa.kernels.rows import AnyRows, Rows, different_rows, per_row
 from agrupa.options import Seed, check_count, generator
 
 MOST_GROUPS = 1_000
@@ -65,33 +66,40 @@ class AutoCluster(ClusterMixin, BaseEstimator):
         self.n_jobs = n_jobs
 
     @one_blas_thread()
-    def fit(self, X: ArrayLike, y: None = None) -> Self:
-        X = rows_to_fit(self, X)
-        self._check_parameters(X)
-        sample, found, labels = self._search(X, generator(self.random_state))
+    def fit(self, X: ArrayLike | Rows, y: None = None) -> Self:
+        rows = blocks_to_fit(self, X)
+        self._check_parameters(rows)
+        sample, found, labels = self._search(rows, generator(self.random_state))
         cells = make_cells(sample.rows, labels, sample.graph.dimension())
         prototypes = faithful_prototypes(sample.rows, labels, cells)
         min_size = (self.n_clusters is None and self.min_size) or 1
-        result = conclude(X, sample, found, *prototypes, self.n_jobs, cells, min_size)
+        result = conclude(rows, sample, found, *prototypes, self.n_jobs, cells, min_size)
         self.grouping_, self.labels_, self.verdict_, self.borders_, self.merges_ = result
         self.n_clusters_ = self.grouping_.n_clusters
         if self.n_clusters is None and self.n_clusters_ == 1:
             self.verdict_ = "none"
         self.prototypes_, self.prototype_labels_ = self.grouping_.prototypes, self.grouping_.prototype_labels
-        self.confidence_, self.outlier_ = self.grouping_.judge(X, self.labels_, self.n_jobs)
+        if isinstance(rows, Rows):
+            label, n_jobs = self.grouping_.label, self.n_jobs
+            self.confidence_ = per_row(rows, lambda block: label(block, n_jobs)[1])
+            self.outlier_ = per_row(rows, lambda block: label(block, n_jobs)[2])
+        else:
+            self.confidence_, self.outlier_ = self.grouping_.judge(rows, self.labels_, self.n_jobs)
         return self
 
+    @row_by_row
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The label of each row's nearest prototype."""
         rows = rows_to_predict(self, X)
         return self.grouping_.predict(rows, self.n_jobs)
 
+    @row_by_row
     def memberships(self, X: ArrayLike) -> np.ndarray:
         """(rows, groups); each row sums to 1 and peaks at its label."""
         rows = rows_to_predict(self, X)
         return self.grouping_.memberships(rows, self.n_jobs)
 
-    def _check_parameters(self, X: np.ndarray) -> None:
+    def _check_parameters(self, X: AnyRows) -> None:
         if self.min_size is not None:
             check_count(self.min_size, "min_size")
         if self.n_clusters is not None:
@@ -100,20 +108,20 @@ class AutoCluster(ClusterMixin, BaseEstimator):
                 raise ValueError(f"AutoCluster makes at most {MOST_GROUPS:,} groups, not {self.n_clusters:,}.")
             check_n_clusters(self.n_clusters, X)
 
-    def _search(self, X: np.ndarray, rng: np.random.Generator) -> tuple[Sample, Finding, np.ndarray]:
+    def _search(self, X: AnyRows, rng: np.random.Generator) -> tuple[Sample, Finding, np.ndarray]:
         """The sample, what density shows in it, and its rows' labels."""
         k, sample = self.n_clusters, draw_sample(X, rng, self.n_jobs)
         isolated = find_isolated(X, sample, self.min_size, self.n_jobs)
-        missed = [rng.permutation(rows)[:_ROWS_PER_ISOLATED_GROUP] for rows in isolated]
+        missed = [rng.permutation(ball.rows)[:_ROWS_PER_ISOLATED_GROUP] for ball in isolated]
         if k is not None and count_distinct_rows(sample.rows, k) < k:
-            missed.append(np.unique(X, axis=0, return_index=True)[1][:k])
+            missed.append(different_rows(X, k))
         if missed and sample_size(X) < len(X):
             sample = draw_sample(X, rng, self.n_jobs, also=np.concatenate(missed))
 
         smallest = usual_smallest(sample)
         if self.min_size is not None:
             smallest = max(_FEWEST_TO_TEST, self.min_size * len(sample.rows) // len(X))
-        found = with_isolated(find_groups(sample, smallest, rng, self.n_jobs), sample, [X[rows] for rows in isolated])
+        found = with_isolated(find_groups(sample, smallest, rng, self.n_jobs), sample, isolated)
         if k is None:
             return sample, found, agreed(found.labels, sample.twin)
         labels = towards_k_groups(sample, found, k, smallest, rng, self.n_jobs)

@@ -7,6 +7,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from agrupa.auto.graph import Graph, neighbour_graph
 from agrupa.auto.ties import distinct_rows, spread_ties, without_copies
+from agrupa.kernels.rows import AnyRows
 from agrupa.options import sample_index
 
 _MOST_ROWS, _ROWS_AT_ANY_WIDTH, _MOST_CELLS = 10_000, 2_000, 2_000_000
@@ -25,17 +26,17 @@ class Sample(NamedTuple):
     graph: Graph
 
 
-def sample_size(X: np.ndarray) -> int:
+def sample_size(X: AnyRows) -> int:
     return min(len(X), max(_ROWS_AT_ANY_WIDTH, min(_MOST_ROWS, _MOST_CELLS // X.shape[1])))
 
 
-def draw_sample(X: np.ndarray, rng: np.random.Generator, n_jobs: int | None, also: np.ndarray | None = None) -> Sample:
+def draw_sample(X: AnyRows, rng: np.random.Generator, n_jobs: int | None, also: np.ndarray | None = None) -> Sample:
     """All rows of a small table, whatever the order of its rows and columns.
 
     Of a large one, a uniform draw and the rows numbered in ``also``.
     """
     drawn = sample_index(len(X), sample_size(X), rng)
-    rows = X[drawn if also is None else np.union1d(np.arange(len(X))[drawn], also)]
+    rows = X[drawn if also is None or isinstance(drawn, slice) else np.union1d(drawn, also)]
     order = _column_order(rows)
     distinct, counts = distinct_rows(rows[:, order])
     twin = rng.permutation(np.repeat(np.arange(len(distinct)), without_copies(distinct, counts)))

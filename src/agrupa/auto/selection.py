@@ -12,6 +12,7 @@ from agrupa.auto.estimator import AutoCluster
 from agrupa.auto.k_scores import BLEND, INDICES, fit_k, pick_by_rule, score_resample
 from agrupa.checks import check_rows, count_distinct_rows
 from agrupa.kernels.chunks import map_tasks
+from agrupa.kernels.rows import AnyRows, Rows
 from agrupa.options import Seed, check_choice, check_count, integer_seed
 from agrupa.validity.memberships import check_fuzzifier
 
@@ -71,7 +72,7 @@ class KSelection:
 
 
 def select_k(
-    X: ArrayLike,
+    X: ArrayLike | Rows,
     k_range: Iterable[int] = range(2, 10),
     *,
     rule: str = BLEND,
@@ -91,30 +92,31 @@ def select_k(
     check_count(n_resamples, "n_resamples")
     check_count(max_rows, "max_rows", 3)
     m = m if m == "auto" else check_fuzzifier(m)
-    wanted, seed, X = _checked_range(k_range), integer_seed(random_state), check_rows(X, n_jobs)
+    wanted, seed = _checked_range(k_range), integer_seed(random_state)
+    rows = X if isinstance(X, Rows) else check_rows(X, n_jobs)
 
-    rng, size = np.random.default_rng(seed), min(max_rows, round(_RESAMPLE_SHARE * len(X)))
-    draws = [rng.choice(len(X), size, replace=False) for _ in range(n_resamples)]
-    most, fullest = _most_groups(X, draws, wanted[-1] + 1)
+    rng, size = np.random.default_rng(seed), min(max_rows, round(_RESAMPLE_SHARE * len(rows)))
+    draws = [rng.choice(len(rows), size, replace=False) for _ in range(n_resamples)]
+    most, fullest = _most_groups(rows, draws, wanted[-1] + 1)
     ks = [k for k in wanted if k <= most]
     if not ks and wanted[0] > 2:
-        raise ValueError(f"No k in the range is possible: resamples of these {len(X)} rows can fill {most} at most.")
+        raise ValueError(f"No k in the range is possible: resamples of these {len(rows)} rows can fill {most} at most.")
     if not ks:
         return _one_group(wanted, rule, n_resamples)
     fuzzifier = fit_k(fullest, ks[-1], m, seed).m_ if m == "auto" else float(m)
 
     def score(resample: int) -> tuple[pd.DataFrame, list[np.ndarray]]:
-        scores, memberships = score_resample(X[draws[resample]], ks, fuzzifier, seed + resample)
+        scores, memberships = score_resample(rows[draws[resample]], ks, fuzzifier, seed + resample)
         return scores, [] if resample else memberships
 
-    def has_no_groups(rows: np.ndarray) -> bool:
-        return AutoCluster(random_state=seed, n_jobs=n_jobs).fit(rows).verdict_ == "none"
+    def has_no_groups(some: AnyRows) -> bool:
+        return AutoCluster(random_state=seed, n_jobs=n_jobs).fit(some).verdict_ == "none"
 
     tables, memberships = zip(*map_tasks(score, range(n_resamples), n_jobs), strict=True)
     picks = pd.DataFrame(map(pick_by_rule, tables), dtype="Int64").rename_axis("resample")
     rule_k = _favourites(picks).get(rule, 1)
-    if has_no_groups(X):
-        best_k, agreeing = 1, sum(map_tasks(lambda draw: has_no_groups(X[draw]), draws, n_jobs))
+    if has_no_groups(rows):
+        best_k, agreeing = 1, sum(map_tasks(lambda draw: has_no_groups(rows[draw]), draws, n_jobs))
     else:
         best_k, agreeing = rule_k, picks[rule].eq(rule_k).sum()
     return KSelection(
@@ -147,7 +149,7 @@ def _checked_range(k_range: Iterable[int]) -> list[int]:
     return sorted(ks - {1})
 
 
-def _most_groups(X: np.ndarray, draws: list[np.ndarray], enough: int) -> tuple[int, np.ndarray]:
+def _most_groups(X: AnyRows, draws: list[np.ndarray], enough: int) -> tuple[int, np.ndarray]:
     """The largest k that a resample can fill, counted up to ``enough``, and that resample's rows."""
     counts = [count_distinct_rows(X[draw], enough) for draw in draws]
     # With a group for every row the crisp indices are undefined.

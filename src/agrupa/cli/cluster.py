@@ -5,7 +5,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from agrupa.cli.options import File, Json, Out, Seed, column_options, output_folder, read_options, with_options
+from agrupa.cli.options import (
+    File,
+    Json,
+    Out,
+    Scheduler,
+    Seed,
+    Streaming,
+    column_options,
+    output_folder,
+    read_options,
+    with_options,
+)
+from agrupa.cli.scheduler import connected
 from agrupa.cli.terminal import progress, say, say_json, say_table
 
 if TYPE_CHECKING:
@@ -27,6 +39,8 @@ def cluster(
     min_size: Annotated[int | None, Option(metavar="N", help="The fewest rows that make a group.")] = None,
     seed: Seed = 0,
     no_report: Annotated[bool, Option("--no-report", help="Write no report.html.")] = False,
+    stream: Streaming = None,
+    scheduler: Scheduler = None,
     as_json: Json = False,
     *,
     choices: dict[str, Any],
@@ -34,7 +48,9 @@ def cluster(
 ) -> None:
     """Find the groups in a table, and write its labelled rows, a report and a model."""
     options = {"n_clusters": n_clusters, "method": method, "min_size": min_size, "random_state": seed}
-    _run(file, output_folder(out, file), as_json, options | choices | reading, report=not no_report)
+    folder = output_folder(out, file)
+    with connected(scheduler, stream) as streaming:
+        _run(file, folder, as_json, options | choices | reading | {"stream": streaming}, report=not no_report)
 
 
 def demo(
@@ -85,7 +101,7 @@ def _summarise(result: "Result") -> None:
     from agrupa.report.wording import headline, meaning
 
     verdict, source = (result.verdict, result.n_clusters), result.labelled.read.source
-    say([f"{headline(*verdict)} in {source.name} ({len(result.labels):,} rows)"], "bold")
+    say([f"{headline(*verdict)} in {source.name} ({result.n_rows:,} rows)"], "bold")
     say([meaning(*verdict), ""])
     if result.n_clusters > 1:
         groups = result.groups[:_MOST_LINES]

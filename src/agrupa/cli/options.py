@@ -10,13 +10,19 @@ from typer import Argument, Option
 
 File = Annotated[
     str,
-    Argument(metavar="FILE", help="CSV or other text, a workbook or Parquet, gzipped or not; - for standard input."),
+    Argument(metavar="FILE", help="CSV or other text, a workbook, Parquet or a folder of it; - for standard input."),
 ]
 Out = Annotated[
     Path | None, Option("--out", "-o", metavar="DIR", help="Where to write. Default: <FILE's name>-agrupa.")
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object instead of the summary.")]
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="Seed of the random choices.")]
+Streaming = Annotated[
+    bool | None, Option("--stream/--no-stream", help="Read FILE a block at a time, or whole. Default: by its size.")
+]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster, whose workers can open FILE and DIR.")
+]
 
 
 def column_options(
@@ -78,8 +84,17 @@ def with_options(**groups: Callable[..., Any]) -> Callable[[Callable[..., None]]
 
 
 def output_folder(out: Path | None, file: str) -> Path:
-    stem = "stdin" if file == "-" else Path(Path(file).name.removesuffix(".gz")).stem
-    folder = (out or Path(f"{stem}-agrupa")).expanduser()
+    path = Path(file).expanduser()
+    if file != "-" and path.is_dir():
+        # Results inside the folder would be taken for more of its rows, by other programs if not by this one.
+        path = path.resolve()
+        beside = path.parent if Path.cwd().is_relative_to(path) else Path()
+        folder = (out or beside / f"{path.name.removesuffix('.parquet')}-agrupa").expanduser()
+        if folder.resolve().is_relative_to(path):
+            raise ValueError(f"{folder} would become part of the input's folder; choose a place outside it (--out).")
+    else:
+        stem = "stdin" if file == "-" else Path(path.name.removesuffix(".gz")).stem
+        folder = (out or Path(f"{stem}-agrupa")).expanduser()
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"{folder} is a file, but --out takes a folder.")
     return folder

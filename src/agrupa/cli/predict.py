@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 from typer import Argument
 
-from agrupa.cli.options import File, Json, Out, output_folder, read_options, with_options
+from agrupa.cli.options import File, Json, Out, Scheduler, Streaming, output_folder, read_options, with_options
+from agrupa.cli.scheduler import connected
 from agrupa.cli.terminal import progress, say, say_json, say_table
 
 
@@ -16,25 +17,27 @@ def predict(
     ],
     file: File,
     out: Out = None,
+    stream: Streaming = None,
+    scheduler: Scheduler = None,
     as_json: Json = False,
     *,
     reading: dict[str, Any],
 ) -> None:
     """Label the rows of another table with the groups of a saved model."""
     folder, model = output_folder(out, file), model / "model.agrupa" if model.is_dir() else model
-    with progress() as show:
+    with connected(scheduler, stream) as streaming, progress() as show:
         from agrupa.analysis.model_file import load
         from agrupa.tables.output import write_files
         from agrupa.tables.source import ReadOptions
 
         saved = load(model)
-        show("Labelling the rows")
-        labelled = saved.apply(file, ReadOptions(**reading))
+        show("Reading the table")
+        labelled = saved.apply(file, ReadOptions(**reading), streaming, show)
+        notes = [*labelled.read.notes, *labelled.row_notes()]
         show("Writing the results")
         source = labelled.read.source
         target = folder / f"labelled{source.suffix}"
         write_files({target: labelled.write}, [source.identity, model.stat()])
-    notes = [*labelled.read.notes, *labelled.row_notes()]
     if as_json:
         say_json(labelled.counts() | {"verdict": saved.verdict, "notes": notes, "files": [str(target)]})
         return

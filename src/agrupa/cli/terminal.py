@@ -3,6 +3,7 @@
 import functools
 import json
 import re
+import signal
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,6 +12,7 @@ from typing import Any
 
 import typer
 from rich.console import Console
+from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn
 from rich.table import Table
 from rich.text import Text
 
@@ -51,12 +53,16 @@ def say_json(facts: dict[str, Any]) -> None:
 
 
 def plain_errors(command: Callable[..., None]) -> Callable[..., None]:
-    """End a user's mistake with one sentence and exit code 2."""
+    """End a user's mistake with one sentence and exit code 2, and an interruption with one and exit code 130."""
 
     @functools.wraps(command)
     def run(**given: Any) -> None:
         try:
-            return command(**given)
+            with _ending_gently():
+                return command(**given)
+        except KeyboardInterrupt:
+            say(["Interrupted; no file was left half written."], stderr=True)
+            raise typer.Exit(130) from None
         except BrokenPipeError:
             raise
         except OSError as error:
@@ -72,9 +78,24 @@ def plain_errors(command: Callable[..., None]) -> Callable[..., None]:
 
 
 @contextmanager
+def _ending_gently() -> Iterator[None]:
+    """A request to terminate is taken as Ctrl-C, so that unfinished files are removed."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+@contextmanager
 def progress() -> Iterator[Callable[[str], None]]:
-    """Yield a function that shows the current stage: a spinner in a terminal, else lines once the work is long."""
+    """Yield a function that shows the current stage: a bar in a terminal, else lines once the work is long."""
     from numba.core import event
+
+    from agrupa.kernels.blocks import watcher
 
     errors = console(stderr=True)
 
@@ -99,14 +120,30 @@ def progress() -> Iterator[Callable[[str], None]]:
 
     def show(stage: str) -> None:
         stages.append(stage)
-        status.update(plain(stage))
+        advance(0, None)
         if quiet.finished.is_set():
             log()
 
+    def advance(done: int, total: int | None) -> None:
+        """A pass over a streamed table has got this far. Without a total, the bar only pulses."""
+        rows = "" if not done else f"{done:,} of {total:,} rows" if total else f"{done:,} rows"
+        bar.tasks[0].total = total  # ``update`` takes None to mean no change
+        bar.update(task, description=plain(stages[-1]).plain, completed=min(done, (total or 1) - 1), rows=rows)
+
+    columns = (
+        SpinnerColumn(),
+        TextColumn("{task.description}", markup=False),
+        BarColumn(30),
+        TextColumn("{task.fields[rows]}"),
+    )
+    bar = Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal)
+    task = bar.add_task(stages[0], total=None, rows="")
     quiet = threading.Timer(_QUIET_SECONDS, log)
-    with errors.status(stages[0]) as status, event.install_listener("numba:compile", FirstRun()):
+    with bar, event.install_listener("numba:compile", FirstRun()):
         quiet.start()
+        watching = watcher.set(advance)
         try:
             yield show
         finally:
+            watcher.reset(watching)
             quiet.cancel()

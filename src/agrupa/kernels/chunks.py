@@ -86,6 +86,16 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_forget_threads)
 
 
+@contextmanager
+def on_this_thread() -> Iterator[None]:
+    """Run chunks in place, for a caller that is itself one of many threads."""
+    before, _thread.in_pool = getattr(_thread, "in_pool", False), True
+    try:
+        yield
+    finally:
+        _thread.in_pool = before
+
+
 def map_tasks(function: Callable[[Item], Result], items: Sequence[Item], n_jobs: int | None = None) -> Iterator[Result]:
     """Yield ``function(item)`` in order. A call from inside a task runs in place, so nesting cannot deadlock."""
     threads = thread_count(n_jobs)
@@ -124,9 +134,15 @@ def fill_chunks(
 
 
 def sum_chunks(
-    function: Callable[..., tuple[Any, ...]], *arrays: np.ndarray | None, row_work: int = 1, n_jobs: int | None = None
+    function: Callable[..., tuple[Any, ...]], *arrays: Any, row_work: int = 1, n_jobs: int | None = None
 ) -> tuple[Any, ...]:
-    """Add up, term by term and in chunk order, the tuples of new arrays or numbers that the function returns."""
+    """Add up, term by term and in chunk order, the tuples of new arrays or numbers that the function returns.
+
+    The first array may be ``Rows`` that come in blocks, if the others are None.
+    """
+    if not isinstance(arrays[0], np.ndarray):
+        others = arrays[1:]
+        return arrays[0].total(lambda block: sum_chunks(function, block, *others, row_work=row_work, n_jobs=n_jobs))
     parts = map_chunks(function, *arrays, row_work=row_work, n_jobs=n_jobs)
     totals = list(next(parts))
     for part in parts:

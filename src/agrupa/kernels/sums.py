@@ -7,6 +7,7 @@ import numpy as np
 from agrupa.kernels.chunks import map_chunks, sum_chunks
 from agrupa.kernels.jit import frozen, kernel
 from agrupa.kernels.nearest import nearest_in_chunk
+from agrupa.kernels.rows import AnyRows, Rows
 
 
 @kernel
@@ -31,7 +32,7 @@ def label_sums(
 
 
 def nearest_sums(
-    X: np.ndarray, prototypes: np.ndarray, weights: np.ndarray | None = None, n_jobs: int | None = None
+    X: AnyRows, prototypes: np.ndarray, weights: np.ndarray | None = None, n_jobs: int | None = None
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """One pass of K-means or of a batch SOM: ``label_sums`` by nearest prototype, and the weighted squared error."""
     prototypes = frozen(prototypes, X.dtype)
@@ -59,8 +60,13 @@ def _extremes(X: np.ndarray, low: np.ndarray, high: np.ndarray) -> int:
     return gaps
 
 
-def column_extremes(X: np.ndarray, n_jobs: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+def column_extremes(X: AnyRows, n_jobs: int | None = None) -> tuple[np.ndarray, np.ndarray]:
     """Each column's minimum and maximum in float64; all NaN if any cell is NaN."""
+    if isinstance(X, Rows):
+        return X.blocks.fold(
+            lambda block, _: column_extremes(block, n_jobs),
+            lambda one, other: (np.minimum(one[0], other[0]), np.maximum(one[1], other[1])),
+        )
 
     def one_chunk(rows: np.ndarray) -> np.ndarray:
         # Folding several rows into one gives narrow tables a loop that is long enough to vectorise.

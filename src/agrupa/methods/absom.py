@@ -1,12 +1,10 @@
 """The ant-based self-organising map."""
 
-from typing import Self
-
 import numpy as np
-from numpy.typing import ArrayLike
 
 from agrupa.kernels.chunks import sum_chunks
 from agrupa.kernels.nearest import k_nearest, nearest
+from agrupa.kernels.rows import AnyRows
 from agrupa.kernels.sums import label_sums
 from agrupa.methods.grid import Grid
 from agrupa.methods.som import SOM
@@ -57,13 +55,17 @@ class ABSOM(SOM):
         self.q0 = q0
         self.n_candidates = n_candidates
 
-    def fit(self, X: ArrayLike, y: object = None) -> Self:
+    @property
+    def takes_blocks(self) -> bool:
+        return False
+
+    def _check_options(self) -> None:
         check_number(self.q0, "q0", 0, 1)
         check_count(self.n_candidates, "n_candidates")
-        return super().fit(X)
+        super()._check_options()
 
-    def _start(self, X: np.ndarray, rng: np.random.Generator) -> tuple[Grid, np.ndarray]:
-        grid, start = super()._start(X, rng)
+    def _start(self, X: AnyRows, rng: np.random.Generator, grid: Grid | None = None) -> tuple[Grid, np.ndarray]:
+        grid, start = super()._start(X, rng, grid)
         self.pheromone_ = np.full(grid.size, _FIRST_PHEROMONE)
         return grid, start
 

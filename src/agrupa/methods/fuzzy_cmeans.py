@@ -3,19 +3,31 @@
 import warnings
 from collections.abc import Sequence
 from functools import partial
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.exceptions import ConvergenceWarning
 
-from agrupa.checks import check_n_clusters, check_rows, check_weights, count_distinct_rows, rows_to_fit, rows_to_predict
+from agrupa.checks import (
+    blocks_to_fit,
+    check_n_clusters,
+    check_rows,
+    check_weights,
+    count_distinct_rows,
+    row_by_row,
+    rows_to_fit,
+    rows_to_predict,
+)
+from agrupa.kernels.blocks import is_dask
 from agrupa.kernels.chunks import map_tasks, one_blas_thread
 from agrupa.kernels.kmeans import kmeans, kmeans_plus_plus
 from agrupa.kernels.nearest import nearest
+from agrupa.kernels.rows import AnyRows, Rows, farthest, per_row
 from agrupa.kernels.sums import column_extremes
 from agrupa.methods.fuzzy_partition import FuzzyPartition, assign_rows, fit_partition
+from agrupa.methods.stand_in import stand_in
 from agrupa.options import Seed, check_count, check_number, generator
 from agrupa.validity.memberships import check_centres, check_fuzzifier
 
@@ -83,10 +95,12 @@ class FuzzyCMeans(ClusterMixin, BaseEstimator):
             )
         return self
 
-    def fit_quietly(self, X: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+    def fit_quietly(self, X: Any, sample_weight: ArrayLike | None = None) -> Self:
         """``fit`` without the warning, for callers that read ``collapsed_``. Warning filters are not thread-safe."""
         fuzzifiers = self._checked_fuzzifiers()
-        X = rows_to_fit(self, X)
+        if sample_weight is not None and is_dask(X):
+            raise ValueError("The rows of a Dask array cannot be weighted.")
+        X = blocks_to_fit(self, X) if sample_weight is None else rows_to_fit(self, X)
         weights, unit = check_weights(sample_weight, len(X)), 1.0
         if weights is not None:
             unit = weights.max()  # the kernel holds weights in the type of X, which may be float32
@@ -99,13 +113,19 @@ class FuzzyCMeans(ClusterMixin, BaseEstimator):
         self.cluster_centers_, self.memberships_, self.labels_ = fit.centres, fit.memberships, fit.labels
         self.objective_, self.n_iter_ = float(fit.objective * unit), fit.n_iter
         self.collapsed_, self._filled = fit.collapsed, fit.filled
+        if isinstance(X, Rows):
+            centres, m, n_jobs = fit.centres, self.m_, self.n_jobs
+            self.labels_ = per_row(X, lambda rows: assign_rows(rows, centres, m, n_jobs, with_memberships=False)[0])
+            self.memberships_ = per_row(X, lambda rows: assign_rows(rows, centres, m, n_jobs, with_memberships=True)[1])
         return self
 
+    @row_by_row
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Each row's nearest centre, in which it has its highest membership."""
         X = rows_to_predict(self, X, "cluster_centers_")
         return assign_rows(X, self.cluster_centers_, 2.0, self.n_jobs, with_memberships=False)[0]
 
+    @row_by_row
     def memberships(self, X: ArrayLike) -> np.ndarray:
         """A row of memberships, summing to 1, for each row of X."""
         X = rows_to_predict(self, X, "cluster_centers_")
@@ -118,7 +138,7 @@ class FuzzyCMeans(ClusterMixin, BaseEstimator):
         return FUZZIFIERS if self.m == "auto" else [check_fuzzifier(self.m)]
 
     def _search(
-        self, X: np.ndarray, weights: np.ndarray | None, fuzzifiers: Sequence[float]
+        self, X: AnyRows, weights: np.ndarray | None, fuzzifiers: Sequence[float]
     ) -> tuple[float, FuzzyPartition]:
         """The first fuzzifier whose fit does not collapse, or else the last, and that fit."""
         rng = generator(self.random_state)
@@ -138,19 +158,19 @@ class FuzzyCMeans(ClusterMixin, BaseEstimator):
                 continue
             fits += map_tasks(partial(run, m=m), starts[1:], self.n_jobs)
             fit = min(fits, key=lambda fit: (self.m == "auto" and fit.collapsed, fit.objective))
-            if sample is not X:
+            if sample_weights is not weights or len(sample) < len(X):
                 fit = run(fit.centres, m, whole=True)
             if not fit.collapsed:
                 break
         return m, fit
 
     def _starts(
-        self, X: np.ndarray, sample: np.ndarray, weights: np.ndarray | None, rng: np.random.Generator
+        self, X: AnyRows, sample: np.ndarray, weights: np.ndarray | None, rng: np.random.Generator
     ) -> list[np.ndarray]:
         """Sets of starting centres, the most promising first."""
         shape = (self.n_clusters, X.shape[1])
         if not isinstance(self.init, str):
-            centres = check_centres(self.init, "init", X)
+            centres = check_centres(self.init, "init", sample)
             if centres.shape != shape:
                 raise ValueError(f"init holds {len(centres)} centres, but n_clusters is {self.n_clusters}.")
             return [centres]
@@ -175,22 +195,22 @@ def fuzzy_memberships(X: ArrayLike, centres: ArrayLike, m: float, n_jobs: int | 
 
 
 def _sample(
-    X: np.ndarray, weights: np.ndarray | None, k: int, rng: np.random.Generator, n_jobs: int | None
+    X: AnyRows, weights: np.ndarray | None, k: int, rng: np.random.Generator, n_jobs: int | None
 ) -> tuple[np.ndarray, np.ndarray | None]:
     """Weighted rows that stand for X when trying starts and fuzzifiers; X itself if it is small."""
     size = max(_ROWS_PER_CENTRE * k, min(_SAMPLE_ROWS, _SAMPLE_CELLS // X.shape[1]))
     if len(X) <= size:
-        return X, weights
+        return X[:], weights
     chances = None if weights is None else weights / weights.sum()
     drawn = rng.choice(len(X), size, replace=weights is not None, p=chances)
-    if count_distinct_rows(X[drawn], k) < k:
-        return X, weights
+    sample = X[drawn]
+    if count_distinct_rows(sample, k) < k:
+        return stand_in(X, k, rng, n_jobs), weights
     # Remote rows that the draw missed would drag every centre in the full run, so they join at their own weight.
-    distance = nearest(X, X[drawn[:1]], n_jobs)[1]
-    remote = np.flatnonzero(distance > distance[drawn].max())
-    remote = remote[np.argsort(distance[remote])[-size // 8 :]]
+    beyond = np.nextafter(nearest(sample, sample[:1], n_jobs)[1].max(), np.inf)
+    remote = farthest(X, sample[:1], -(-size // 8), n_jobs, beyond)[0][::-1]
     shares = np.full(len(remote), 1 / len(X)) if chances is None else chances[remote]
-    return X[np.concatenate([drawn, remote])], np.concatenate([np.ones(size), size * shares])
+    return np.concatenate([sample, X[remote]]), np.concatenate([np.ones(size), size * shares])
 
 
 def _spread(X: np.ndarray, weights: np.ndarray | None) -> float:

@@ -10,6 +10,7 @@ from agrupa.checks import count_distinct_rows
 from agrupa.kernels.gaps import CLEAR_GAP, group_gaps
 from agrupa.kernels.kmeans import kmeans_plus_plus
 from agrupa.kernels.nearest import nearest
+from agrupa.kernels.rows import AnyRows, winners_and_hits
 from agrupa.methods.asca import ASCA
 from agrupa.methods.choose_centres import best_kmeans, davies_bouldin, merge_centres, sweep
 from agrupa.methods.prototypes import group_means
@@ -25,7 +26,7 @@ _DRAWS_PER_GROUP = 20
 class HandOver:
     """The prototypes that win a row of X, and how many each wins."""
 
-    X: np.ndarray
+    X: Any  # in blocks only after a map, and then only until ``needs_rows``
     prototypes: np.ndarray
     weights: np.ndarray
     max_clusters: int
@@ -34,7 +35,7 @@ class HandOver:
     n_jobs: int | None
 
     @classmethod
-    def of(cls, first: Any, X: np.ndarray, max_clusters: int | None, n_jobs: int | None) -> "HandOver":
+    def of(cls, first: Any, X: Any, max_clusters: int | None, n_jobs: int | None) -> "HandOver":
         if isinstance(first, SOM):
             prototypes, weights = first.prototypes_, first.hits_.ravel().astype(np.float64)
         else:
@@ -91,5 +92,5 @@ def _settled(nodes: np.ndarray, X: np.ndarray, n_jobs: int | None) -> np.ndarray
     return group_means(X, nearest(X, nodes, n_jobs)[0])[0].astype(X.dtype)
 
 
-def rows_won(X: np.ndarray, prototypes: np.ndarray, n_jobs: int | None) -> np.ndarray:
-    return np.bincount(nearest(X, prototypes, n_jobs)[0], minlength=len(prototypes)).astype(np.float64)
+def rows_won(X: AnyRows, prototypes: np.ndarray, n_jobs: int | None) -> np.ndarray:
+    return winners_and_hits(X, prototypes, n_jobs)[1].astype(np.float64)

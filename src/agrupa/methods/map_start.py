@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agrupa.kernels.rows import AnyRows
+from agrupa.kernels.sums import column_extremes
 from agrupa.methods.grid import Grid
 from agrupa.options import sample_index
 
@@ -20,7 +22,7 @@ class Plane(NamedTuple):
     variances: np.ndarray
 
 
-def main_plane(X: np.ndarray, rng: np.random.Generator) -> Plane:
+def main_plane(X: AnyRows, rng: np.random.Generator) -> Plane:
     """Principal components of a bounded sample; of wide rows, by subspace iteration."""
     sample = X[sample_index(len(X), _SAMPLE, rng)].astype(np.float64)
     mean = sample.mean(axis=0)
@@ -38,10 +40,10 @@ def main_plane(X: np.ndarray, rng: np.random.Generator) -> Plane:
     return Plane(mean, axes, variances[:-3:-1].clip(0))
 
 
-def linear_start(X: np.ndarray, plane: Plane, grid: Grid) -> np.ndarray:
+def linear_start(X: AnyRows, plane: Plane, grid: Grid) -> np.ndarray:
     """A sheet one standard deviation to each side of the mean, its longer side along the main axis."""
     if X.shape[1] == 1:
-        return np.linspace(X.min(axis=0), X.max(axis=0), grid.size)
+        return np.linspace(*column_extremes(X), grid.size)
     steps = plane.axes * np.sqrt(plane.variances)[:, None]
     down, across = steps if grid.rows >= grid.cols else steps[::-1]
     sheet = _evenly(grid.rows)[:, None, None] * down + _evenly(grid.cols)[:, None] * across

@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 
-from agrupa.checks import check_weights, rows_to_predict
+from agrupa.checks import check_weights, row_by_row, rows_to_predict
 from agrupa.kernels.nearest import nearest
+from agrupa.kernels.rows import AnyRows, per_row, winners_and_hits
 from agrupa.kernels.sums import label_sums
 
 
@@ -16,29 +17,31 @@ class PrototypeClusterer(ClusterMixin, BaseEstimator):
     prototypes_: np.ndarray
     prototype_labels_: np.ndarray
 
+    @row_by_row
     def winners(self, X: ArrayLike) -> np.ndarray:
         """The index in ``prototypes_`` of each row's nearest prototype."""
         return nearest(rows_to_predict(self, X), self.prototypes_, self.n_jobs)[0]
 
+    @row_by_row
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The label of each row's nearest prototype."""
         winners = self.winners(X)
         return self.prototype_labels_[winners]
 
-    def _label_rows(self, X: np.ndarray, prototypes: np.ndarray, groups: np.ndarray | None = None) -> np.ndarray:
+    def _label_rows(self, X: AnyRows, prototypes: np.ndarray, groups: np.ndarray | None = None) -> np.ndarray:
         """Store the model and the labels of X. By default each prototype is a group; group -1 is noise.
 
         Groups that win no row are dropped and the rest renumbered. Returns which prototypes were kept.
         """
         groups = np.arange(len(prototypes)) if groups is None else groups
         prototypes = prototypes.astype(X.dtype)
-        winners = nearest(X, prototypes, self.n_jobs)[0]
-        used = np.unique(groups[np.bincount(winners, minlength=len(groups)) > 0])
+        winners, hits = winners_and_hits(X, prototypes, self.n_jobs)
+        used = np.unique(groups[hits > 0])
         kept = np.isin(groups, used)
         used = used[used >= 0]
         labels = np.where(groups < 0, -1, np.searchsorted(used, groups))
         self.prototypes_, self.prototype_labels_ = prototypes[kept], labels[kept]
-        self.labels_, self.n_clusters_ = labels[winners], len(used)
+        self.labels_, self.n_clusters_ = per_row(winners, labels.take), len(used)
         return kept
 
 

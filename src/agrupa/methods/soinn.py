@@ -10,7 +10,7 @@ from agrupa.kernels.nearest import nearest
 from agrupa.methods.prototypes import PrototypeClusterer
 from agrupa.methods.soinn_groups import Network, edges_among, join_parts, relink, second_threshold
 from agrupa.methods.soinn_layer import Layer
-from agrupa.options import Seed, check_count, check_number, check_pair, generator, integer_seed, sample_index
+from agrupa.options import Seed, check_count, check_number, check_pair, generator, integer_seed, renewed_sample
 
 _SIGNAL_RANGE = (10_000, 100_000)
 _PERIOD_RANGE = (25, 250)
@@ -111,10 +111,7 @@ class SOINN(PrototypeClusterer):
     def _remember(self, X: np.ndarray, rng: np.random.Generator) -> None:
         """Keep a bounded sample in which every row seen so far is equally likely."""
         seen, self.n_samples_seen_ = self.n_samples_seen_, self.n_samples_seen_ + len(X)
-        size = min(_SAMPLE if self.refine else 0, self.n_samples_seen_)
-        old = int((rng.choice(self.n_samples_seen_, size, replace=False, shuffle=False) < seen).sum())
-        parts = self._sample[sample_index(len(self._sample), old, rng)], X[sample_index(len(X), size - old, rng)]
-        self._sample = np.concatenate(parts)
+        self._sample = renewed_sample(self._sample, seen, X, _SAMPLE if self.refine else 0, rng)
 
     def _final_network(self, rng: np.random.Generator) -> Network:
         first = self._layer.network()

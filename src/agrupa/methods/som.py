@@ -2,24 +2,36 @@
 
 import math
 from numbers import Integral
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from agrupa.checks import rows_to_fit, rows_to_predict
+from agrupa.checks import blocks_to_fit, blocks_to_predict, rows_to_fit, rows_to_predict
 from agrupa.kernels.chunks import chunk_slices, one_blas_thread, sum_chunks
 from agrupa.kernels.jit import frozen
 from agrupa.kernels.nearest import k_nearest, nearest, nearest_in_chunk
+from agrupa.kernels.rows import AnyRows, per_row, winners_and_hits
 from agrupa.kernels.som import batch_update, from_blocks, sequential_steps, to_blocks
 from agrupa.kernels.sums import column_extremes, nearest_sums
 from agrupa.methods.grid import ADJACENT, Grid
 from agrupa.methods.map_start import linear_start, main_plane
 from agrupa.methods.prototypes import PrototypeClusterer
-from agrupa.options import Seed, check_choice, check_count, check_number, check_pair, generator, sample_index
+from agrupa.options import (
+    Seed,
+    check_choice,
+    check_count,
+    check_number,
+    check_pair,
+    generator,
+    integer_seed,
+    renewed_sample,
+    sample_index,
+)
 
 _SIGMA_RANGE = (1e-3, 1e6)
+_KEPT_PER_UNIT = 50
 _DECAYS = {"linear": lambda progress: 1 - 0.99 * progress, "inverse": lambda progress: 1 / (1 + 99 * progress)}
 
 
@@ -59,6 +71,8 @@ class SOM(PrototypeClusterer):
     prototype_labels_ : each unit's label; a unit without hits takes that of the nearest unit with some.
     """
 
+    _sample: np.ndarray | None  # what ``partial_fit`` keeps of the rows so far
+
     def __init__(
         self,
         shape: tuple[int, int] | None = None,
@@ -88,40 +102,61 @@ class SOM(PrototypeClusterer):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
+    @property
+    def takes_blocks(self) -> bool:
+        """Whether an epoch is a sum over the rows, which may then be a Dask array."""
+        return self.algorithm == "batch"
+
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         self._check_options()
-        rng = generator(self.random_state)
         with one_blas_thread():
-            rows = rows_to_fit(self, X)
-            self.grid_, start = self._start(rows, rng)
-            train = self._train_batch if self.algorithm == "batch" else self._train_sequential
-            self.prototypes_ = train(rows, start, self._phases(len(rows)), rng)
-            self._label_units(rows)
+            rows = blocks_to_fit(self, X) if self.takes_blocks else rows_to_fit(self, X)
+            self._train(rows, generator(self.random_state))
+        self.n_samples_seen_, self._sample = len(rows), None
+        return self
+
+    @one_blas_thread()
+    def partial_fit(self, X: ArrayLike, y: object = None) -> Self:
+        """Add rows to a bounded, uniform sample of all rows so far, and train the map on that.
+
+        So the order of a stream does not matter. The first call fixes the grid; ``labels_`` is for these rows.
+        """
+        self._check_options()
+        seen = getattr(self, "n_samples_seen_", 0)
+        rows = rows_to_predict(self, X) if seen else rows_to_fit(self, X)
+        rng = np.random.default_rng([integer_seed(self.random_state), seen])
+        if not seen:
+            self.grid_, self._sample = self._start(rows, rng)[0], rows[:0]
+        most = _KEPT_PER_UNIT * self.grid_.size
+        if self._sample is None:  # ``fit`` keeps no rows, so its prototypes stand for them
+            self._sample = rng.choice(self.prototypes_, min(most, seen), p=self.hits_.ravel() / self.hits_.sum())
+        self._sample, self.n_samples_seen_ = renewed_sample(self._sample, seen, rows, most, rng), seen + len(rows)
+        self._train(self._sample, generator(self.random_state), self.grid_)
+        self.labels_ = self.prototype_labels_[nearest(rows, self.prototypes_, self.n_jobs)[0]]
         return self
 
     def quantization_error(self, X: ArrayLike) -> float:
         """The mean distance from a row to its nearest prototype."""
-        rows = rows_to_predict(self, X)
+        rows, prototypes = blocks_to_predict(self, X), self.prototypes_
 
         def total(chunk: np.ndarray) -> tuple[float]:
-            return (np.sqrt(nearest_in_chunk(chunk, self.prototypes_)[1]).sum(dtype=np.float64),)
+            return (np.sqrt(nearest_in_chunk(chunk, prototypes)[1]).sum(dtype=np.float64),)
 
-        return float(sum_chunks(total, rows, row_work=self.prototypes_.size, n_jobs=self.n_jobs)[0] / len(rows))
+        return float(sum_chunks(total, rows, row_work=prototypes.size, n_jobs=self.n_jobs)[0] / len(rows))
 
     def topographic_error(self, X: ArrayLike) -> float:
         """The share of rows whose two nearest units are not adjacent; 0 on a map of one unit."""
-        rows = rows_to_predict(self, X)
-        positions = self.grid_.positions
+        rows, prototypes, positions = blocks_to_predict(self, X), self.prototypes_, self.grid_.positions
 
         def torn(chunk: np.ndarray) -> tuple[int]:
-            units = k_nearest(chunk, self.prototypes_, min(2, len(positions)), n_jobs=1)[0]
+            units = k_nearest(chunk, prototypes, min(2, len(positions)), n_jobs=1)[0]
             return ((np.linalg.norm(positions[units[:, 0]] - positions[units[:, -1]], axis=1) > ADJACENT).sum(),)
 
-        return float(sum_chunks(torn, rows, row_work=self.prototypes_.size, n_jobs=self.n_jobs)[0] / len(rows))
+        return float(sum_chunks(torn, rows, row_work=prototypes.size, n_jobs=self.n_jobs)[0] / len(rows))
 
     def hits(self, X: ArrayLike) -> np.ndarray:
         """(rows, cols): how many rows of X each unit wins."""
-        counts = nearest_sums(rows_to_predict(self, X), self.prototypes_, n_jobs=self.n_jobs)[1]
+        counts = nearest_sums(blocks_to_predict(self, X), self.prototypes_, n_jobs=self.n_jobs)[1]
         return counts.astype(np.intp).reshape(self.hits_.shape)
 
     def u_matrix(self, *, average: str = "mean", full: bool = False) -> np.ndarray:
@@ -156,12 +191,17 @@ class SOM(PrototypeClusterer):
         if self.rough_sample is not None:
             check_count(self.rough_sample, "rough_sample")
 
-    def _start(self, X: np.ndarray, rng: np.random.Generator) -> tuple[Grid, np.ndarray]:
+    def _train(self, X: Any, rng: np.random.Generator, grid: Grid | None = None) -> None:
+        self.grid_, start = self._start(X, rng, grid)
+        train = self._train_batch if self.algorithm == "batch" else self._train_sequential
+        self.prototypes_ = train(X, start, self._phases(len(X)), rng)
+        self._label_units(X)
+
+    def _start(self, X: AnyRows, rng: np.random.Generator, grid: Grid | None = None) -> tuple[Grid, np.ndarray]:
         plane, hexagonal = main_plane(X, rng), self.topology == "hexagonal"
-        if self.shape is None:
-            grid = Grid.for_data(len(X), plane.variances, hexagonal)
-        else:
+        if grid is None and self.shape is not None:
             grid = Grid(int(self.shape[0]), int(self.shape[1]), hexagonal)
+        grid = grid or Grid.for_data(len(X), plane.variances, hexagonal)
         if self.init == "linear":
             return grid, linear_start(X, plane, grid)
         return grid, rng.uniform(*column_extremes(X, self.n_jobs), (grid.size, X.shape[1]))
@@ -184,7 +224,7 @@ class SOM(PrototypeClusterer):
         return Phase(rough, first, middle), Phase(fine, middle, self.final_sigma)
 
     def _train_batch(
-        self, X: np.ndarray, start: np.ndarray, phases: tuple[Phase, Phase], rng: np.random.Generator
+        self, X: AnyRows, start: np.ndarray, phases: tuple[Phase, Phase], rng: np.random.Generator
     ) -> np.ndarray:
         grid, prototypes = self.grid_, start.astype(X.dtype, order="C")
         # A wide neighbourhood averages over so many units that more rows would not move the prototypes.
@@ -196,7 +236,7 @@ class SOM(PrototypeClusterer):
                 batch_update(sums, hits, grid.cols, grid.row_step, grid.shift, float(sigma), prototypes)
         return prototypes
 
-    def _unit_sums(self, X: np.ndarray, prototypes: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+    def _unit_sums(self, X: Any, prototypes: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
         """The sum and the number of the rows that each unit wins in one batch epoch."""
         return nearest_sums(X, prototypes, n_jobs=self.n_jobs)[:2]
 
@@ -217,14 +257,13 @@ class SOM(PrototypeClusterer):
                 sequential_steps(frozen(rows), phase.sigma(progress), rates, places, grid.cols, grid.row_step, blocks)
         return np.ascontiguousarray(from_blocks(blocks, grid.size) + origin)
 
-    def _label_units(self, X: np.ndarray) -> None:
-        winners = nearest(X, self.prototypes_, self.n_jobs)[0]
-        hits = np.bincount(winners, minlength=self.grid_.size)
+    def _label_units(self, X: AnyRows) -> None:
+        winners, hits = winners_and_hits(X, self.prototypes_, self.n_jobs)
         used = hits > 0
         labels = np.cumsum(used, dtype=np.intp) - 1
         labels[~used] = nearest(self.prototypes_[~used], self.prototypes_[used], self.n_jobs)[0]
         self.hits_ = hits.reshape(self.grid_.rows, self.grid_.cols)
-        self.prototype_labels_, self.labels_ = labels, labels[winners]
+        self.prototype_labels_, self.labels_ = labels, per_row(winners, labels.take)
 
 
 def _gather(X: np.ndarray, index: np.ndarray) -> np.ndarray:

@@ -8,13 +8,15 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
-from agrupa.checks import check_n_clusters, count_distinct_rows, rows_to_fit
+from agrupa.checks import blocks_to_fit, check_n_clusters, count_distinct_rows, rows_to_fit
 from agrupa.kernels.chunks import one_blas_thread
+from agrupa.kernels.rows import AnyRows, per_row
 from agrupa.methods import tuning
 from agrupa.methods.ant_kmeans import AntKMeans
 from agrupa.methods.denoise import isolated_rows
 from agrupa.methods.hand_over import HandOver, rows_won
 from agrupa.methods.prototypes import PrototypeClusterer, group_means
+from agrupa.methods.stand_in import stand_in
 from agrupa.options import Seed, check_choice, check_count, generator, integer_seed, sample_index
 
 
@@ -69,13 +71,14 @@ class TwoStage(PrototypeClusterer):
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         first, second = self._checked_stages()
-        all_rows, rng = rows_to_fit(self, X), generator(self.random_state)
+        check = blocks_to_fit if getattr(first, "takes_blocks", False) and not self.denoise else rows_to_fit
+        all_rows, rng = check(self, X), generator(self.random_state)
         k = getattr(second, "n_clusters", None)
         if k is not None:
             check_n_clusters(k, all_rows)
         with one_blas_thread():
             self.noise_ = self._noise(all_rows, k or 1, rng)
-            rows = all_rows[~self.noise_] if self.noise_.any() else all_rows
+            rows = all_rows[~self.noise_] if self.denoise and self.noise_.any() else all_rows
             self.tuned_params_ = self._tuned(first, second, rows, k or 1, rng) if self.tune else {}
             self.first_ = first.set_params(**self.tuned_params_).fit(rows)
             prototypes, weights, groups = self._fit_second(second, rows, k, rng)
@@ -115,14 +118,14 @@ class TwoStage(PrototypeClusterer):
             second.set_params(n_clusters=self.n_clusters)
         return first, second
 
-    def _noise(self, X: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
+    def _noise(self, X: Any, k: int, rng: np.random.Generator) -> np.ndarray:
         if self.denoise:
             noise = isolated_rows(X, rng, self.n_jobs)
             if count_distinct_rows(X[~noise], k) == k:
                 return noise
-        return np.zeros(len(X), bool)
+        return per_row(X, lambda rows: np.zeros(len(rows), bool))
 
-    def _tuned(self, first: Any, second: Any, X: np.ndarray, k: int, rng: np.random.Generator) -> dict[str, Any]:
+    def _tuned(self, first: Any, second: Any, X: AnyRows, k: int, rng: np.random.Generator) -> dict[str, Any]:
         sample = X[sample_index(len(X), tuning.SAMPLE, rng)]
         if count_distinct_rows(sample, k) < k:
             return {}
@@ -134,7 +137,7 @@ class TwoStage(PrototypeClusterer):
         return tuning.best_options(first, label, sample, rng, self.n_jobs)
 
     def _fit_second(
-        self, second: Any, X: np.ndarray, k: int | None, rng: np.random.Generator
+        self, second: Any, X: AnyRows, k: int | None, rng: np.random.Generator
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The prototypes, their weights and their groups."""
         given = HandOver.of(self.first_, X, self.max_clusters, self.n_jobs)
@@ -145,11 +148,13 @@ class TwoStage(PrototypeClusterer):
             k = len(centres)
             second.set_params(n_clusters=k)
 
+        if k is not None and given.needs_rows(k):
+            given.X = stand_in(X, k, rng, self.n_jobs)
         if isinstance(second, AntKMeans):
             assert k is not None
             second.set_params(init=given.centres_for(k, rng) if centres is None else centres)
             if given.needs_rows(k):
-                second.fit(X)
+                second.fit(given.X)
                 return second.cluster_centers_, np.bincount(second.labels_), np.arange(second.n_clusters_)
         elif k is not None and len(given.prototypes) < k:
             given.draw_prototypes(k, rng)

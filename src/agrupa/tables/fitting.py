@@ -1,6 +1,7 @@
 """Decide which columns to use and how, and fit the preparation."""
 
 from collections import defaultdict
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -39,6 +40,16 @@ class Column:
 
 
 @dataclass(frozen=True)
+class Overview:
+    """The rows that are not totals. Of a streamed table, a column is the sample and then the values that it missed."""
+
+    columns: Mapping[str, pd.Series]
+    rows: np.ndarray  # the places of a uniform sample in each column
+    n_rows: int
+    gaps: Mapping[str, int]
+
+
+@dataclass(frozen=True)
 class Prepared:
     table: Table
     columns: list[Column]
@@ -49,22 +60,37 @@ def prepare(data: Any, options: ReadOptions, **choice: Any) -> Prepared:
     """Read a table and fit its preparation. The keywords are those of ``match_choices``."""
     source = open_source(data, options)
     choices = match_choices(source.cells.columns, **choice)
-    table = interpret(source, options, _declared_readings(source.cells, choices))
+    table = interpret(source, options, declared_readings(source.cells, choices))
     values = table.values[~table.totals] if table.totals.any() else table.values
-    rows = spread_rows(len(values), min(SAMPLE_ROWS, max(2_000, _SAMPLE_CELLS // values.shape[1])))
-    sample = values.iloc[rows] if len(rows) < len(values) else values
-    earlier = earlier_results(values.columns)
+    rows = spread_rows(len(values), sample_size(values.shape[1]))
+    gaps = {name: int(column.isna().sum()) for name, column in values.items()}
+    return fit_columns(table, Overview(dict(values.items()), rows, len(values), gaps), choices, options)
+
+
+def sample_size(n_columns: int) -> int:
+    return min(SAMPLE_ROWS, max(2_000, _SAMPLE_CELLS // n_columns))
+
+
+def fit_columns(
+    table: Table,
+    overview: Overview,
+    choices: Choices,
+    options: ReadOptions,
+    rescale: Callable[[list[Feature]], list[Feature]] = list,
+) -> Prepared:
+    """``rescale`` may replace the curves of the features, before anything is built on them."""
+    source, rows, names = table.source, overview.rows, table.source.cells.columns
+    sample = pd.DataFrame({name: column.iloc[rows] for name, column in overview.columns.items()}, copy=False)
+    earlier = earlier_results(names)
 
     columns, features = [], []
-    for name, column in values.items():
+    for name, column in overview.columns.items():
         cells = source.cells[name]
-        role = choices.roles.get(name) or guess_role(
-            _telling_name(name, values.columns), column, sample[name], cells.dtype
-        )
+        role = choices.roles.get(name) or guess_role(_telling_name(name, names), column, sample[name], cells.dtype)
         if role == "identifier" and name not in choices.roles and choices.asks_for(name) and is_numeric(column):
             role = "number"
-        found = Column(name, role, 0 if _is_ticked(role, column) else int(column.isna().sum()), None)
-        reason = _reason_to_skip(found, len(column), choices, name in earlier)
+        found = Column(name, role, 0 if _is_ticked(role, column) else overview.gaps[name], None)
+        reason = _reason_to_skip(found, overview.n_rows, choices, name in earlier)
         if reason is None and role == "number" and not is_numeric(cells) and not choices.asks_for(name):
             reason = _mixed_currencies(cells)
         if reason is None:
@@ -81,7 +107,7 @@ def prepare(data: Any, options: ReadOptions, **choice: Any) -> Prepared:
     table.refuse_doubtful_dates(feature.name for feature in features)
 
     table.notes += _answer_notes(features, sample)
-    features = _place_categories(features, sample)
+    features = _place_categories(rescale(features), sample)
     # Standardised values need no more than float32; raw coordinates may.
     dtype = np.dtype(np.float64 if choices.scale == "none" else np.float32)
     donors = choose_donors(encode_rows(features, sample, dtype)[0])
@@ -117,7 +143,7 @@ def _answer_notes(features: list[Feature], sample: pd.DataFrame) -> list[str]:
     return notes
 
 
-def _declared_readings(cells: pd.DataFrame, choices: Choices) -> dict[str, Reading]:
+def declared_readings(cells: pd.DataFrame, choices: Choices) -> dict[str, Reading]:
     known = {}
     for name, role in choices.roles.items():
         if role == "number" and cells[name].dtype.kind not in "Mm":

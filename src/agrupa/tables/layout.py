@@ -4,8 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice, takewhile
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -151,17 +153,26 @@ def _is_axis(cells: np.ndarray, labelled: bool) -> bool:
 
 def without_footnotes(source: Source) -> Source:
     """Cut the notes off the end of a table, from the first that announces itself as one; and say so."""
-    cells, end = source.cells, len(source.cells)
-    for row in range(len(cells) - 1, max(len(cells) - HEAD_ROWS, 0), -1):
+    count, notes = count_footnotes(closing_marks(source.cells), len(source.cells))
+    return replace(source, cells=source.cells.iloc[:-count], notes=[*source.notes, *notes]) if count else source
+
+
+def closing_marks(cells: pd.DataFrame) -> list[bool | None]:
+    """From the last row upwards, whether each opens a note; None for the row of data that ends the search."""
+    marks: list[bool | None] = []
+    for row in range(len(cells) - 1, max(len(cells) - HEAD_ROWS, -1), -1):
         filled = [str(cell).strip() for cell in cells.iloc[row].dropna() if str(cell).strip()]
-        if len(filled) <= 2 and filled and _FOOTNOTE.match(filled[0]):
-            end = row
-        elif len(filled) > 1 or cells.shape[1] == 1:
-            break
-    if end == len(cells):
-        return source
-    note = f"Skipped {count_of(len(cells) - end, 'line')} of notes below the table."
-    return replace(source, cells=cells.iloc[:end], notes=[*source.notes, note])
+        marks.append(bool(len(filled) <= 2 and filled and _FOOTNOTE.match(filled[0])))
+        if not marks[-1] and (len(filled) > 1 or cells.shape[1] == 1):
+            return [*marks, None]
+    return marks
+
+
+def count_footnotes(marks: Iterable[bool | None], n_rows: int) -> tuple[int, list[str]]:
+    """How many of the last rows are notes, and a sentence about them if there are any."""
+    closing = takewhile(lambda mark: mark is not None, islice(marks, max(min(n_rows, HEAD_ROWS) - 1, 0)))
+    count = max((place for place, mark in enumerate(closing, 1) if mark), default=0)
+    return count, [f"Skipped {count_of(count, 'line')} of notes below the table."] if count else []
 
 
 def column_names(typed: Iterable[object]) -> list[str]:

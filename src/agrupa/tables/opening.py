@@ -5,7 +5,8 @@ import io
 import os
 import sys
 import zlib
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,25 +16,43 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
 
+from agrupa.kernels.blocks import is_dask
 from agrupa.tables.layout import column_names, without_footnotes
 from agrupa.tables.limits import MAX_COLUMNS, MAX_GZIP_BYTES, check_limit
 from agrupa.tables.source import ReadOptions, Source
 from agrupa.tables.text_file import read_text
 from agrupa.tables.workbook import read_workbook
 
+GZIP, WORKBOOKS, PARQUET = b"\x1f\x8b", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"), b"PAR1\x15"  # how files begin
+
 
 def open_source(data: Any, options: ReadOptions) -> Source:
-    """``data`` is a path ("-" for standard input), a pandas, polars or Arrow table, or an array."""
+    """``data`` is a path ("-" for standard input), a pandas, polars, Arrow or Dask table, or an array."""
+    if isinstance(data, Source):
+        return data
+    if is_dask(data) or (isinstance(data, str | os.PathLike) and Path(data).expanduser().is_dir()):
+        from agrupa.tables.stream import read_whole  # that module builds on this one
+
+        return read_whole(data, options)
     if not isinstance(data, str | os.PathLike):
-        return _checked(
-            Source(_frame_of(data), given=data.copy(deep=False) if isinstance(data, pd.DataFrame) else None)
-        )
+        return _checked(Source(frame_of(data), given=data.copy(deep=False) if isinstance(data, pd.DataFrame) else None))
     piped, path = str(data) == "-", Path(data).expanduser()
     name = "standard input" if piped else path.name
     with nullcontext(sys.stdin.buffer) if piped else path.open("rb") as file:
         content, identity = file.read(), os.fstat(file.fileno())
-    try:
+    return source_of(content, name, identity, options)
+
+
+def source_of(content: bytes, name: str, identity: os.stat_result | None, options: ReadOptions) -> Source:
+    with naming(name):
         return _checked(replace(_read_bytes(content, options), name=name, identity=identity))
+
+
+@contextmanager
+def naming(name: str) -> Iterator[None]:
+    """Say which file a mistake is in."""
+    try:
+        yield
     except ValueError as error:
         raise ValueError(f"{name}: {error}") from None
 
@@ -47,16 +66,16 @@ def _checked(source: Source) -> Source:
 
 def _read_bytes(content: bytes, options: ReadOptions) -> Source:
     """A file's first bytes tell its format more surely than its name does."""
-    if content.startswith(b"\x1f\x8b"):
+    if content.startswith(GZIP):
         content = _gunzip(content)
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if content.startswith(WORKBOOKS):
         return without_footnotes(read_workbook(content, options))
-    if content.startswith(b"PAR1\x15") or (content.startswith(b"PAR1") and content.endswith(b"PAR1")):
+    if content.startswith(PARQUET) or (content.startswith(b"PAR1") and content.endswith(b"PAR1")):
         try:
             table = parquet.ParquetFile(pa.BufferReader(content)).read()
         except (pa.ArrowException, OSError):
             raise ValueError("The Parquet file is damaged or cut short.") from None
-        return Source(_frame_of(table), suffix=".parquet")
+        return Source(frame_of(table), suffix=".parquet")
     return without_footnotes(read_text(content, options))
 
 
@@ -70,7 +89,7 @@ def _gunzip(content: bytes) -> bytes:
         raise ValueError("The gzip file is damaged or cut short.") from None
 
 
-def _frame_of(data: Any) -> pd.DataFrame:
+def frame_of(data: Any) -> pd.DataFrame:
     if hasattr(data, "toarray"):
         raise TypeError("A sparse matrix is not supported; pass a dense array.")
     if hasattr(data, "to_frame"):

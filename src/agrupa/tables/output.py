@@ -1,29 +1,61 @@
 """Write files whole or not at all, and never over an input."""
 
 import os
+import re
 import secrets
+import shutil
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+
+
+def part_name(number: int) -> str:
+    """A file in the folder that stands for one table when workers write it."""
+    return f"labelled-{number:06}.parquet"
 
 
 def write_files(writers: Mapping[Path, Callable[[Path], object]], inputs: Sequence[os.stat_result | None] = ()) -> None:
     """Each function writes to the path that it is given. No file takes its place until all are complete."""
     for target in writers:
-        if target.is_dir():
-            raise ValueError(f"{target} is a folder, so no file can be written there.")
-        if target.exists() and any(os.path.samestat(target.stat(), file) for file in inputs if file):
-            raise ValueError(f"Writing {target} would overwrite the input; choose another place (--out).")
-    drafts = {target: target.with_name(f".{secrets.token_hex(4)}-{target.name}") for target in writers}
+        _check_target(target, [file for file in inputs if file])
+    drafts = {target: _hidden(target) for target in writers}
+    made = sorted({folder for target in writers for folder in target.parents if not folder.exists()}, reverse=True)
     try:
         for target, write in writers.items():
             target.parent.mkdir(parents=True, exist_ok=True)
-            drafts[target].touch(target.stat().st_mode & 0o777 | 0o200 if target.exists() else 0o666)
+            drafts[target].touch(target.stat().st_mode & 0o777 | 0o200 if target.is_file() else 0o666)
             write(drafts[target])
-        for target, draft in drafts.items():
+        for target, draft in list(drafts.items()):
+            if target.exists() and (target.is_dir() or draft.is_dir()):  # only a file can replace a file in one step
+                drafts[draft] = target.rename(_hidden(target))
             os.replace(draft, target)
     except OSError as error:
-        raise OSError(error.errno, error.strerror or str(error), str(target)) from None
+        if error.filename and not Path(error.filename).absolute().is_relative_to(target.parent.absolute()):
+            raise  # of the input, or of a temporary file
+        raise OSError(error.errno, os.strerror(error.errno) if error.errno else str(error), str(target)) from None
     finally:
         for draft in drafts.values():
-            if draft.exists():
+            if draft.is_dir():  # under another name, no worker that is still running can add to it
+                shutil.rmtree(draft.rename(_hidden(draft)))
+            elif draft.exists():
                 draft.unlink()
+        for folder in made:
+            with suppress(OSError):  # it holds the results
+                folder.rmdir()
+
+
+def _hidden(target: Path) -> Path:
+    return target.with_name(f".{secrets.token_hex(4)}-{target.name}")
+
+
+def _check_target(target: Path, inputs: list[os.stat_result]) -> None:
+    def is_input(path: Path) -> bool:
+        return path.exists() and any(os.path.samestat(path.stat(), file) for file in inputs)
+
+    parts = list(target.iterdir()) if target.is_dir() else []
+    if target.is_dir() and not (parts and all(re.fullmatch(r"labelled-\d+\.parquet", part.name) for part in parts)):
+        raise ValueError(f"{target} is a folder, so no file can be written there.")
+    if any(map(is_input, [target, *parts])):
+        raise ValueError(f"Writing {target} would overwrite the input; choose another place (--out).")
+    if target.suffix.lower() == ".parquet" and any(map(is_input, target.resolve().parents)):
+        raise ValueError(f"{target} would become part of the input's folder; choose a place outside it (--out).")

@@ -12,7 +12,7 @@ from agrupa.tables.gaps import fill_gaps
 from agrupa.tables.opening import open_source
 from agrupa.tables.read import Table, interpret
 from agrupa.tables.reading import Reading
-from agrupa.tables.source import ReadOptions
+from agrupa.tables.source import ReadOptions, Source
 from agrupa.tables.words import is_numeric, levels_of, some_of
 
 BLANK = ""  # the level of an empty cell, in a column of ticks
@@ -85,6 +85,14 @@ class Preparation:
     def apply(self, data: Any, options: ReadOptions) -> tuple[Table, np.ndarray, np.ndarray]:
         """Read another table as the first was read, and return it with what ``matrix`` makes of it."""
         source = open_source(data, options)
+        matched, known, options = self.matched(source, options)
+        table = interpret(source, options, known, settled=known)
+        table.refuse_doubtful_dates(known)
+        table.refuse_unreadable(known)
+        return table, *matched.matrix(table)
+
+    def matched(self, source: Source, options: ReadOptions) -> tuple["Preparation", dict[str, Reading], ReadOptions]:
+        """This recipe with the names that another table has, and the readings and options to read that table with."""
         finder = ColumnFinder(source.cells.columns)
         if absent := [name for name in self.names if finder.find(name) is None]:
             raise ValueError(f"The model needs columns that {source.name} lacks: {some_of(map(repr, absent))}.")
@@ -92,7 +100,4 @@ class Preparation:
         # Yes and no may be spelled in words in one file and in figures in the next.
         known = {feature.name: feature.reading for feature in features if feature.role not in ("yes/no", "asymmetric")}
         options = replace(options, keep_totals=options.keep_totals or self.keep_totals)
-        table = interpret(source, options, known, settled=known)
-        table.refuse_doubtful_dates(known)
-        table.refuse_unreadable(known)
-        return table, *replace(self, features=features).matrix(table)
+        return replace(self, features=features), known, options

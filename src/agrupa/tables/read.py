@@ -1,9 +1,9 @@
 """A table as read: its cells, their values, the rows that are totals, and what was decided on the way."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,10 +12,18 @@ import pyarrow.compute as pc
 
 from agrupa.tables.codes import find_codes
 from agrupa.tables.opening import open_source
-from agrupa.tables.reading import Reading, decide_readings
+from agrupa.tables.reading import Reading, decide_readings, judged_rows
 from agrupa.tables.source import ReadOptions, Source
 from agrupa.tables.totals import find_totals
 from agrupa.tables.words import as_text, count_of, shortened, show_number, some_of, tidy
+
+
+class Strays(NamedTuple):
+    """The cells of a column that hold something which could not be read."""
+
+    number: int
+    first_row: int
+    first_text: str
 
 
 @dataclass
@@ -87,29 +95,51 @@ def interpret(
 ) -> Table:
     """``known`` is as in ``decide_readings``; no new codes for a gap are looked for in the ``settled`` columns."""
     cells, settled = source.cells, set(settled)
-    readings = decide_readings(cells, options, known or {})
-    columns, strays = {}, []
-    coded = defaultdict(list)
+    readings = decide_readings(dict(cells.items()), options, known or {}, judged_rows(len(cells)))
+    columns, unread, coded = {}, {}, {}
     for name, reading in readings.items():
         columns[name] = column = reading.values(cells[name])
-        strays += _stray_note(cells[name], column, reading)
-        if reading.kind != "number" or options.keep_codes or name in settled:
-            continue
-        if codes := find_codes(column.to_numpy()):
-            readings[name] = replace(reading, codes=reading.codes + codes)
+        unread[name] = _unread(cells[name], column, reading)
+        if seeks_codes(name, reading, options, settled) and (codes := find_codes(column.to_numpy())):
+            readings[name], coded[name] = replace(reading, codes=reading.codes + codes), codes
             columns[name] = column.mask(column.isin(codes))
-            for code in codes:
-                coded[code].append(name)
     values = pd.DataFrame(columns, copy=False)
     totals = np.zeros(len(cells), bool) if options.keep_totals else find_totals(cells, values)
-
-    notes = [*source.notes, *_spelling_notes(readings)]
-    notes += [f"Read {show_number(code, 7)} as a gap in {some_of(coded[code])} (--keep-codes)." for code in coded]
-    notes += [note for rows, note in strays if not totals[rows].all()]
-    if totals.any():
-        rows = some_of(np.flatnonzero(totals) + 1)
-        notes.append(f"Set aside {count_of(totals.sum(), 'row')} of totals: row {rows} (--keep-totals).")
+    strays = {name: _counted(rows, text, 0) for name, (rows, text) in unread.items() if not totals[rows].all()}
+    notes = [*source.notes, *reading_notes(readings, coded, strays, np.flatnonzero(totals))]
     return Table(source, values, readings, totals, notes)
+
+
+def seeks_codes(name: str, reading: Reading, options: ReadOptions, settled: Iterable[str]) -> bool:
+    return reading.kind == "number" and not options.keep_codes and name not in settled
+
+
+def reading_notes(
+    readings: dict[str, Reading],
+    coded: Mapping[str, tuple[float, ...]],
+    strays: Mapping[str, Strays],
+    totals: np.ndarray,
+) -> list[str]:
+    """``coded`` has the codes for a gap that were found in each column, and ``totals`` the numbers of those rows."""
+    having = defaultdict(list)
+    for name, codes in coded.items():
+        for code in codes:
+            having[code].append(name)
+    notes = _spelling_notes(readings)
+    notes += [f"Read {show_number(code, 7)} as a gap in {some_of(having[code])} (--keep-codes)." for code in having]
+    notes += [_stray_note(name, readings[name].kind, own) for name, own in strays.items()]
+    if len(totals):
+        notes.append(f"Set aside {count_of(len(totals), 'row')} of totals: row {some_of(totals + 1)} (--keep-totals).")
+    return notes
+
+
+def find_strays(cells: pd.Series, values: pd.Series, reading: Reading, start: int = 0) -> Strays:
+    """``start`` is the number of the first of these rows."""
+    return _counted(*_unread(cells, values, reading), start)
+
+
+def _counted(rows: np.ndarray, text: pa.ChunkedArray, start: int) -> Strays:
+    return Strays(len(rows), start + int(rows[0]), text[0].as_py()[:40]) if len(rows) else Strays(0, 0, "")
 
 
 def _unread(cells: pd.Series, values: pd.Series, reading: Reading) -> tuple[np.ndarray, pa.ChunkedArray]:
@@ -124,13 +154,10 @@ def _unread(cells: pd.Series, values: pd.Series, reading: Reading) -> tuple[np.n
     return gaps[unread], text.filter(unread)
 
 
-def _stray_note(cells: pd.Series, values: pd.Series, reading: Reading) -> list[tuple[np.ndarray, str]]:
-    rows, text = _unread(cells, values, reading)
-    if not len(rows):
-        return []
-    first = text[0].as_py()[:40]
-    more = f", as {'is' if len(rows) == 2 else 'are'} {count_of(len(rows) - 1, 'other cell')}" if len(rows) > 1 else ""
-    return [(rows, f"In row {rows[0] + 1} of {cells.name}, {first!r} is no {reading.kind} and is read as a gap{more}.")]
+def _stray_note(name: str, kind: str, strays: Strays) -> str:
+    others = strays.number - 1
+    more = f", as {'is' if others == 1 else 'are'} {count_of(others, 'other cell')}" if others else ""
+    return f"In row {strays.first_row + 1} of {name}, {strays.first_text!r} is no {kind} and is read as a gap{more}."
 
 
 def _spelling_notes(readings: dict[str, Reading]) -> list[str]:

@@ -1,6 +1,7 @@
 """How a column's cells become values. It is decided on a sample, and can then be applied to any rows."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from numbers import Real
 
@@ -64,7 +65,7 @@ class Reading:
             values = cells.to_numpy() if exact else cells.to_numpy(np.float64, na_value=np.nan)
         else:
             text = _without_unit(as_text(cells), self.unit)
-            quick = None if self.decimal == "," else cast_numbers(text)
+            quick = cast_numbers(_with_points(text) if self.decimal == "," else text)
             values = parse_numbers(_bare(tidy(text, self.missing)), self.decimal or ".") if quick is None else quick
             if cells.dtype == object:
                 stored = _stored_numbers(cells)
@@ -77,14 +78,28 @@ class Reading:
         return np.where(gaps, np.nan, values) if gaps.any() else values
 
 
+def _with_points(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Decimal commas as points. A point that was there marks thousands, so it is made to fail the quick cast."""
+    return pc.replace_substring(pc.replace_substring(text, ".", "_"), ",", ".")
+
+
 def _stored_numbers(cells: pd.Series) -> np.ndarray:
     """In a column of mixed types, the cells that are numbers already, and so follow no decimal mark."""
     return np.fromiter((isinstance(cell, Real) for cell in cells), bool, len(cells))
 
 
-def decide_readings(cells: pd.DataFrame, options: ReadOptions, known: dict[str, Reading]) -> dict[str, Reading]:
-    """``known`` fixes the kind of some columns, and says how to read those whose cells leave it open."""
-    rows = spread_rows(len(cells), _SAMPLE_CELLS)
+def judged_rows(n_rows: int) -> np.ndarray:
+    """The rows that readings are decided on."""
+    return spread_rows(n_rows, _SAMPLE_CELLS)
+
+
+def decide_readings(
+    cells: Mapping[str, pd.Series], options: ReadOptions, known: dict[str, Reading], rows: np.ndarray
+) -> dict[str, Reading]:
+    """``known`` fixes the kind of some columns, and says how to read those whose cells leave it open.
+
+    Cells other than the ``rows`` count only in a column that is sparse, or whose dates are in doubt.
+    """
     found = {name: _first_reading(cells[name], rows, options, known.get(name)) for name in cells}
     # A column that leaves the decimal mark or the order of dates open follows the columns that show it.
     marks = Counter(reading.decimal for reading in found.values() if reading.decimal and not reading.doubt)

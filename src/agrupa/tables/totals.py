@@ -1,5 +1,7 @@
 """Rows that sum up other rows."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
@@ -15,29 +17,84 @@ _MEAN = r"average|avg|mean|média|promedio|moyenne|mittelwert|durchschnitt"
 _TOLERANCE = 2e-3  # published totals are sums of unrounded figures
 
 
+@dataclass(frozen=True)
+class Runs:
+    """All that deciding on totals needs of some rows: those that are named like totals, and the runs between them."""
+
+    labels: pd.Series  # indexed by row number
+    named: np.ndarray  # (labels, columns of numbers)
+    sums: np.ndarray  # (labels + 1, columns)
+    sizes: np.ndarray
+    last: np.ndarray  # the figures of the last row
+    nonzero: np.ndarray  # counted in each column
+
+    @classmethod
+    def of(cls, values: pd.DataFrame, labels: pd.Series, start: int = 0) -> "Runs":
+        numbers = [column.to_numpy() for _, column in values.items() if is_numeric(column)]
+        rows = labels.index.to_numpy()
+        sums, sizes = np.zeros((2, len(rows) + 1, len(numbers)))
+        starts = np.append(0, rows)
+        for at, column in enumerate(numbers):
+            plain = ~np.isnan(column)
+            plain[rows] = False
+            if not len(rows) and plain.all():
+                sums[0, at], sizes[0, at] = column.sum(dtype=float), len(column)
+            else:  # a named row opens its run, and adds nothing to it
+                sums[:, at] = np.add.reduceat(np.where(plain, column, 0), starts, dtype=float)
+                sizes[:, at] = np.add.reduceat(plain, starts, dtype=float)
+        named = np.array([column[rows] for column in numbers], float).reshape(len(numbers), len(rows)).T
+        last, nonzero = np.array([(column[-1], np.count_nonzero(column)) for column in numbers]).reshape(-1, 2).T
+        return cls(labels.set_axis(rows + start), named, sums, sizes, last, nonzero)
+
+    def __add__(self, below: "Runs") -> "Runs":
+        def joined(upper: np.ndarray, lower: np.ndarray) -> np.ndarray:
+            return np.concatenate([upper[:-1], upper[-1:] + lower[:1], lower[1:]])
+
+        labels, named = pd.concat([self.labels, below.labels]), np.concatenate([self.named, below.named])
+        sums, sizes = joined(self.sums, below.sums), joined(self.sizes, below.sizes)
+        return Runs(labels, named, sums, sizes, below.last, self.nonzero + below.nonzero)
+
+    def support(self) -> pd.Series:
+        """For each named row, the share of the rows with its label whose figures are a sum or a mean.
+
+        They may be that of the run above, the run below, or all rows.
+        """
+        sums, means = np.zeros((2, len(self.labels)), int)
+        for figures, *runs in zip(self.named.T, self.sums.T, self.sizes.T, strict=True):
+            total, size = (np.array([x[:-1], x[1:], np.full(len(figures), x.sum())]) for x in runs)
+            possible = (size > 1) & (total != 0)
+            sums += (possible & np.isclose(figures, total, _TOLERANCE, 0)).any(axis=0)
+            means += (possible & np.isclose(figures, total / np.maximum(size, 1), 5 * _TOLERANCE, 0)).any(axis=0)
+        agrees = pd.Series((sums > 0) | (2 * means > len(self.last)), self.labels.index)
+        return agrees.groupby(self.labels.to_numpy()).transform("mean")
+
+    def totals(self, n_rows: int) -> np.ndarray:
+        """A word alone is not enough, since a firm can be called Total: the figures must add up too."""
+        labels, found = self.labels, np.zeros(0, int)
+        if not len(self.last) or n_rows < 3:
+            return found
+        if len(labels):
+            closing = labels.str.fullmatch(f"(?:{_SUM}):?") & (labels.index == n_rows - 1) & ~labels.duplicated(False)
+            # One chance agreement proves little for a label that many rows carry.
+            found = labels.index[(self.support() >= 0.5) | closing].to_numpy()
+        return np.array([n_rows - 1]) if not len(found) and n_rows > 5 and self._ends_in_a_sum() else found
+
+    def _ends_in_a_sum(self) -> bool:
+        """Whether the last row, with no word to say so, is the sum of the others in most columns that it fills."""
+        filled = ~np.isnan(self.last) & (self.last != 0)
+        others = self.sums.sum(axis=0) + np.nansum(self.named, axis=0) - self.last
+        agree = np.isclose(self.last, others, 1e-4, 0)[filled].sum()
+        return bool(2 * agree > filled.sum() and (self.nonzero[filled] > 5).any())
+
+
 def find_totals(cells: pd.DataFrame, values: pd.DataFrame) -> np.ndarray:
-    """A word alone is not enough, since a firm can be called Total: the figures must add up too."""
     totals = np.zeros(len(cells), bool)
-    numbers = [column.to_numpy() for _, column in values.items() if is_numeric(column)]
-    if not numbers or len(cells) < 3:
-        return totals
-    labels = _labelled_rows(cells, values)
-    named = np.zeros(len(cells), bool)
-    named[labels.index] = True
-    if named.any():
-        sums, means = _agreements(numbers, named)
-        adds_up = pd.Series(sums > 0, np.flatnonzero(named))[labels.index]
-        averages = pd.Series(2 * means > len(numbers), np.flatnonzero(named))[labels.index]
-        # One chance agreement proves little for a label that many rows carry.
-        borne_out = (adds_up | averages).groupby(labels.to_numpy()).transform("mean") >= 0.5
-        closing = labels.str.fullmatch(f"(?:{_SUM}):?") & (labels.index == len(cells) - 1) & ~labels.duplicated(False)
-        totals[labels.index[borne_out | closing]] = True
-    if not totals.any() and len(cells) > 5:
-        totals[-1] = _is_bare_sum(numbers)
+    if any(dtype.kind in "biuf" for dtype in values.dtypes):
+        totals[Runs.of(values, labelled_rows(cells, values)).totals(len(cells))] = True
     return totals
 
 
-def _labelled_rows(cells: pd.DataFrame, values: pd.DataFrame) -> pd.Series:
+def labelled_rows(cells: pd.DataFrame, values: pd.DataFrame) -> pd.Series:
     """The cells that hold a word for a total, indexed by the position of their row."""
     found: dict[int, str] = {}
     for name, column in cells.items():
@@ -45,32 +102,11 @@ def _labelled_rows(cells: pd.DataFrame, values: pd.DataFrame) -> pd.Series:
             continue
         # In a column of figures, only the cells that were not read as figures can hold the word.
         rows = np.arange(len(column)) if values[name].dtype == "str" else np.flatnonzero(values[name].isna())
+        if not len(rows):
+            continue
         text = as_text(column if len(rows) == len(column) else column.iloc[rows])
         hits = matches(text, rf"(?i)^\PL*(?:{_SUM}|{_MEAN})(?:\PL|$)|\PL(?:{_SUM})\PL*$")
         coded = pc.dictionary_encode(text.filter(hits)).combine_chunks()
         keys = np.array([key_of(label) for label in coded.dictionary.to_pylist()], dtype=object)
         found.update(zip(rows[hits].tolist(), keys[coded.indices.to_numpy()], strict=True))
     return pd.Series(found.values(), np.fromiter(found, int), dtype="str").sort_index()
-
-
-def _agreements(numbers: list[np.ndarray], named: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """In how many columns each named row is the sum, and the mean, of the run above it, the run below, or all rows."""
-    rows = np.flatnonzero(named)
-    run = np.cumsum(named)[~named]
-    sums, means = np.zeros(len(rows), int), np.zeros(len(rows), int)
-    for column in numbers:
-        plain = column[~named]
-        run_sums = np.bincount(run, np.nan_to_num(plain), len(rows) + 1)
-        run_sizes = np.bincount(run, ~np.isnan(plain), len(rows) + 1)
-        total, size = (np.array([x[:-1], x[1:], np.full(len(rows), x.sum())]) for x in (run_sums, run_sizes))
-        possible = (size > 1) & (total != 0)
-        sums += (possible & np.isclose(column[rows], total, _TOLERANCE, 0)).any(axis=0)
-        means += (possible & np.isclose(column[rows], total / np.maximum(size, 1), 5 * _TOLERANCE, 0)).any(axis=0)
-    return sums, means
-
-
-def _is_bare_sum(numbers: list[np.ndarray]) -> bool:
-    """Whether the last row, with no word to say so, is the sum of the others in most of the columns that it fills."""
-    filled = [column for column in numbers if not np.isnan(column[-1]) and column[-1] != 0]
-    agree = sum(np.isclose(column[-1], np.nansum(column[:-1], dtype=float), 1e-4, 0) for column in filled)
-    return 2 * agree > len(filled) and any(np.count_nonzero(column[:-1]) > 4 for column in filled)

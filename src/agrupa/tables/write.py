@@ -3,9 +3,11 @@
 import codecs
 import datetime
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from dataclasses import astuple
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -41,16 +43,25 @@ def earlier_results(names: Collection[str]) -> set[str]:
 
 def write_labelled(path: Path, table: Table, added: pd.DataFrame) -> None:
     """The format follows the path's suffix, and text follows the dialect of the input."""
-    frame = pd.concat([table.source.cells.reset_index(drop=True), added], axis=1)
-    suffix = path.suffix.lower()
+    frame, suffix = side_by_side(table.source.cells, added), path.suffix.lower()
     if suffix == ".parquet":
-        mixed = {name: "str" for name in frame if _lacks_a_parquet_type(frame[name])}
-        parquet.write_table(pa.Table.from_pandas(frame.astype(mixed), preserve_index=False), path)
+        parquet.write_table(arrow_table(frame), path)
     elif suffix == ".xlsx":
         _write_workbook(path, frame, table.source.sheet)
     else:
-        dialect = table.source.dialect
-        _write_text(path, frame, dialect or _FOR_FRAMES, table.decimal if dialect else ".")
+        form = TextForm.of(table)
+        with path.open("wb") as file:
+            file.write(form.opening(frame.columns))
+            file.writelines(form.lines(frame))
+
+
+def side_by_side(cells: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
+    return pd.concat([cells.reset_index(drop=True), added], axis=1)
+
+
+def arrow_table(frame: pd.DataFrame) -> pa.Table:
+    mixed = {name: "str" for name, column in frame.items() if _lacks_a_parquet_type(column)}
+    return pa.Table.from_pandas(frame.astype(mixed) if mixed else frame, preserve_index=False, nthreads=1)
 
 
 def _lacks_a_parquet_type(column: pd.Series) -> bool:
@@ -58,22 +69,31 @@ def _lacks_a_parquet_type(column: pd.Series) -> bool:
     return pd.api.types.infer_dtype(values) in ("mixed", "mixed-integer", "interval")
 
 
-def _write_text(path: Path, frame: pd.DataFrame, dialect: Dialect, decimal: str) -> None:
-    encode = codecs.getincrementalencoder(dialect.encoding)().encode
-    delimiter, line_end, nothing = (
-        pa.scalar(mark, pa.large_string()) for mark in (dialect.delimiter, dialect.line_end, "")
-    )
-    step = max(_BLOCK_CELLS // frame.shape[1], 1024)
-    with path.open("wb") as file:
-        names = _safe_cells(as_text(frame.columns.to_series()), dialect.delimiter).to_pylist()
-        opening = f"sep={dialect.delimiter}{dialect.line_end}" if dialect.sep_line else ""
-        file.write(encode(opening + dialect.delimiter.join(names) + dialect.line_end))
+class TextForm(NamedTuple):
+    dialect: Dialect
+    decimal: str
+
+    @classmethod
+    def of(cls, table: Table) -> "TextForm":
+        return cls(table.source.dialect, table.decimal) if table.source.dialect else cls(_FOR_FRAMES, ".")
+
+    def opening(self, columns: pd.Index) -> bytes:
+        encoding, delimiter, line_end, sep_line = astuple(self.dialect)
+        names = _safe_cells(as_text(columns.to_series()), delimiter).to_pylist()
+        return (f"sep={delimiter}{line_end}" * sep_line + delimiter.join(names) + line_end).encode(encoding)
+
+    def lines(self, frame: pd.DataFrame) -> Iterator[bytes]:
+        dialect, encode = self.dialect, codecs.getincrementalencoder(self.dialect.encoding)().encode
+        encode("")  # a byte order mark belongs to the opening alone
+        marks = (dialect.delimiter, dialect.line_end, "")
+        delimiter, line_end, nothing = (pa.scalar(mark, pa.large_string()) for mark in marks)
+        step = max(_BLOCK_CELLS // frame.shape[1], 1024)
         for start in range(0, len(frame), step):
             block = frame.iloc[start : start + step]
-            fields = [_safe_cells(_spelled(column, decimal), dialect.delimiter) for _, column in block.items()]
+            fields = [_safe_cells(_spelled(column, self.decimal), dialect.delimiter) for _, column in block.items()]
             lines = pc.binary_join_element_wise(*fields, delimiter).combine_chunks()
             text = pc.binary_join(pa.LargeListArray.from_arrays([0, len(lines)], lines), line_end)
-            file.write(encode(pc.binary_join_element_wise(text, line_end, nothing)[0].as_py()))
+            yield encode(pc.binary_join_element_wise(text, line_end, nothing)[0].as_py())
 
 
 def _spelled(column: pd.Series, decimal: str) -> pa.ChunkedArray:
@@ -105,8 +125,12 @@ def _safe_cells(text: pa.ChunkedArray, delimiter: str) -> pa.ChunkedArray:
     return text
 
 
+def check_workbook_rows(n_rows: int) -> None:
+    check_limit(n_rows + 1, 1_048_576, "The number of rows for a workbook")
+
+
 def _write_workbook(path: Path, frame: pd.DataFrame, sheet_name: str | None) -> None:
-    check_limit(len(frame) + 1, 1_048_576, "The number of rows for a workbook")
+    check_workbook_rows(len(frame))
     check_limit(frame.shape[1], 16_384, "The number of columns for a workbook")
     options = {"constant_memory": True, "remove_timezone": True, "nan_inf_to_errors": True, "use_zip64": True}
     with path.open("wb") as file, xlsxwriter.Workbook(file, options) as book:
