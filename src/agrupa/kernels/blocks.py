@@ -103,26 +103,32 @@ class Blocks:
         return whole
 
     def _numbered(self) -> Iterator[tuple[int, Any]]:
-        """This thread reads, and its caller may write, while others work on the blocks in between."""
-        threads, tell, done = min(thread_count(self.n_jobs), _MOST_AT_ONCE), watcher.get(), 0
+        """One thread reads and others work on the blocks, while the caller may write what comes of them."""
+        threads, tell, done, total = min(thread_count(self.n_jobs), _MOST_AT_ONCE), watcher.get(), 0, len(self)
+        source = ((number, *read) for number, part in enumerate(self.parts) for read in read_part(self.read, part))
         waiting: deque[tuple[int, Future[Any]]] = deque()
-        pool = ThreadPoolExecutor(threads, "agrupa-blocks")
+        reader, pool = ThreadPoolExecutor(1, "agrupa-reader"), ThreadPoolExecutor(threads, "agrupa-blocks")
         try:
-            for number, part in enumerate(self.parts):
-                for block, start in read_part(self.read, part):
-                    waiting.append((number, pool.submit(through, self.steps, block, start)))
-                    done += _length(block)
-                    tell(done, len(self) or None)
-                    if len(waiting) > threads:
-                        yield waiting[0][0], waiting.popleft()[1].result()
+            ahead = reader.submit(next, source, None)
+            while read := ahead.result():
+                ahead = reader.submit(next, source, None)
+                number, block, start = read
+                waiting.append((number, pool.submit(through, self.steps, block, start)))
+                done += _length(block)
+                tell(done, total or None)
+                if len(waiting) > threads:
+                    yield waiting[0][0], waiting.popleft()[1].result()
             while waiting:
                 yield waiting[0][0], waiting.popleft()[1].result()
         finally:
-            pool.shutdown(cancel_futures=True)
+            for executor in (reader, pool):
+                executor.shutdown(cancel_futures=True)
+            source.close()
 
 
 def is_dask(data: Any) -> bool:
-    return "dask" in sys.modules and sys.modules["dask"].is_dask_collection(data)
+    dask = sys.modules.get("dask")
+    return dask is not None and dask.is_dask_collection(data)
 
 
 def read_part(read: Callable[[Any], Iterable[Any]], part: Part) -> Iterator[tuple[Any, int]]:

@@ -23,7 +23,9 @@ def parse_regular(data: bytes, encoding: str, delimiter: str, skipped: int, widt
     except pa.ArrowInvalid:
         return None
     # Arrow lets a quote that is never closed swallow the rest of the file.
-    return None if len(table) and "\n" in table.columns[-1][-1].as_py() else table
+    last = table.columns[-1][-1].as_py() if len(table) else ""
+    unclosed = f'{delimiter}"{last}'.encode(encoding).removeprefix("".encode(encoding))
+    return None if "\n" in last or data.endswith(unclosed) else table
 
 
 def parse_ragged(data: bytes, encoding: str, delimiter: str, skipped: int, width: int, above: int) -> pa.Table:

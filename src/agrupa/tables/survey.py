@@ -21,7 +21,7 @@ from agrupa.tables.words import as_text, spread_rows, tidy
 
 _SAMPLE_BYTES, _FEWEST_ROWS = 100_000_000, 2_000
 _SPARSE, _TELLING_CELLS = 100, 200
-_MANY_NAMED, _LEAST_SUPPORT = 100, 0.25
+_MANY_NAMED, _COMMON_LABEL, _LEAST_SUPPORT = 100, 20, 0.25
 
 Tell = Callable[[str], object]  # told a few words as each stage begins
 
@@ -150,10 +150,12 @@ def _look(
     cells, values = table.source.cells, table.values
     labels = pd.Series(index=np.zeros(0, int), dtype="str") if options.keep_totals else labelled_rows(cells, values)
     runs = Runs.of(values, labels, start)
-    if len(labels) > _MANY_NAMED:  # an everyday word, such as a rating of "average", must not fill the memory
-        likely = (runs.support() >= _LEAST_SUPPORT).to_numpy() | (runs.labels.index == n_rows - 1)
-        labels = labels[likely]
-        runs = Runs.of(values, labels, start)
+    # An everyday word, such as a rating of "average", must neither break up the runs nor fill the memory.
+    for copies in (_COMMON_LABEL, 1):
+        if len(labels) > _MANY_NAMED:
+            doubtful = (runs.support() < _LEAST_SUPPORT).to_numpy() & (labels.map(labels.value_counts()) >= copies)
+            labels = labels[~doubtful | (runs.labels.index == n_rows - 1)]
+            runs = Runs.of(values, labels, start)
     held = labels.index.to_numpy()
     if start + len(cells) == n_rows:
         held = np.union1d(held, [len(cells) - 1])
