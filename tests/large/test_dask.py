@@ -100,7 +100,7 @@ def test_what_reaches_the_client_does_not_grow_with_the_rows(received, monkeypat
 
     few, many = traffic(30_000), traffic(150_000)
     assert few > 100_000
-    assert many - few < 120_000 / 2  # half a byte for each further row
+    assert many - few < 120_000  # under a byte for each further row, in three fits
 
 
 @pytest.mark.usefixtures("client", "small_sample")
@@ -113,10 +113,22 @@ def test_a_data_frame_gives_lazy_results_that_line_up_with_it(customers):
     pd.testing.assert_frame_equal(there.table.compute(), here.table, check_dtype=False)
     np.testing.assert_array_equal(frame.assign(group=there.labels)["group"].compute(), here.labels)
     np.testing.assert_array_equal(here.model.label(frame)["cluster"].compute(), here.labels)
-    for _ in range(2):
+    for _ in range(2):  # the second run replaces the first one's folder of parts
         there.to_folder("out", report=False)
-    assert pd.read_parquet(there.to_file("out.parquet") or "out.parquet")["cluster"].tolist() == here.labels.tolist()
-    assert pd.read_csv("out/labelled.csv")["cluster"].tolist() == here.labels.tolist()
+    there.to_file("out.csv")
+    assert len(os.listdir("out/labelled.parquet")) == 3
+    assert pd.read_parquet("out/labelled.parquet")["cluster"].tolist() == here.labels.tolist()
+    assert pd.read_csv("out.csv")["cluster"].tolist() == here.labels.tolist()
+
+
+@pytest.mark.usefixtures("client")
+def test_an_estimator_takes_a_data_frame_and_can_be_pickled(blobs):
+    frame = dd.from_pandas(pd.DataFrame(blobs[0]).add_prefix("x"), npartitions=2)
+    fitted = pickle.loads(pickle.dumps(AutoCluster().fit(frame)))
+    assert fitted.feature_names_in_.tolist() == ["x0", "x1", "x2", "x3"]
+    np.testing.assert_array_equal(fitted.labels_.compute(), blobs[1])
+    with pytest.raises(ValueError, match="feature names"):
+        fitted.predict(frame[["x1", "x0", "x2", "x3"]])
 
 
 def test_an_array_is_a_table_too_and_needs_no_client(blobs, monkeypatch):

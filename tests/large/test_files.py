@@ -13,9 +13,10 @@ from sklearn.metrics import adjusted_rand_score
 
 import agrupa
 from agrupa.analysis.streamed import Streamed
+from agrupa.tables.access import open_table
 from agrupa.tables.opening import open_source
 from agrupa.tables.source import ReadOptions
-from agrupa.tables.stream import Stream, open_table
+from agrupa.tables.stream import Stream
 
 pytestmark = pytest.mark.usefixtures("small_sample")
 
@@ -146,6 +147,7 @@ def test_a_method_that_learns_from_a_part_still_sees_the_rare_group(blobs, monke
 def test_parquet_keeps_its_types_even_when_read_in_bands(customers, monkeypatch):
     monkeypatch.setattr("agrupa.kernels.blocks.BLOCK_BYTES", 50_000)
     monkeypatch.setattr("agrupa.tables.parquet_blocks._BAND_COLUMNS", 4)
+    monkeypatch.setattr("agrupa.tables.stream._MOST_PIECES", 1)
     table = pa.table(customers).replace_schema_metadata()
     table = table.append_column("kind", pa.array([f"k{row // 20}" for row in range(6_000)]).dictionary_encode())
     table = table.append_column("n", pa.array([None, 3, 4] * 2_000, pa.int16()))
@@ -181,7 +183,7 @@ def test_size_alone_decides_to_stream_files_and_pipes(customers, monkeypatch):
     Path("in.parquet.gz").write_bytes(gzip.compress(customers.to_parquet()))
     Path("in.csv").write_bytes(text)
     for limit, streams in ((10**9, False), (200_000, True)):
-        monkeypatch.setattr("agrupa.tables.stream.LARGE_BYTES", limit)
+        monkeypatch.setattr("agrupa.tables.access.LARGE_BYTES", limit)
         for name in ("in.csv", "in.csv.gz", "in.parquet.gz", "-"):
             with open("in.csv") as piped:
                 monkeypatch.setattr(sys, "stdin", piped)

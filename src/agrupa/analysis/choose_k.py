@@ -11,11 +11,12 @@ from agrupa.analysis.recipe import Recipe, file_name
 from agrupa.auto.selection import KSelection, select_k
 from agrupa.kernels.rows import AnyRows
 from agrupa.report.choose_k_page import choose_k_page
+from agrupa.tables.access import open_table
 from agrupa.tables.choices import match_choices
 from agrupa.tables.fitting import prepare
 from agrupa.tables.output import write_files
 from agrupa.tables.source import ReadOptions, Source
-from agrupa.tables.stream import Stream, open_table
+from agrupa.tables.stream import Stream
 from agrupa.tables.stream_fitting import prepare_stream
 from agrupa.tables.words import count_of, some_of
 

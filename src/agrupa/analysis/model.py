@@ -13,10 +13,11 @@ from agrupa.analysis.labelled import Judged, Labelled
 from agrupa.analysis.streamed import Streamed
 from agrupa.auto.grouping import Grouping
 from agrupa.methods.fuzzy_cmeans import fuzzy_memberships
+from agrupa.tables.access import Streaming, open_table
 from agrupa.tables.output import write_files
 from agrupa.tables.preparation import Preparation
 from agrupa.tables.source import ReadOptions
-from agrupa.tables.stream import Stream, Streaming, open_table
+from agrupa.tables.stream import Stream
 from agrupa.tables.stream_fitting import block_matrix
 from agrupa.tables.survey import Rules, Tell, survey
 from agrupa.tables.words import count_of

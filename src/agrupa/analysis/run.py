@@ -13,10 +13,11 @@ from agrupa.analysis.recipe import Recipe, file_name
 from agrupa.analysis.result import Result
 from agrupa.analysis.stages import fit_model, numbered_by_size
 from agrupa.analysis.stream_run import cluster_stream
+from agrupa.tables.access import Streaming, open_table
 from agrupa.tables.choices import match_choices
 from agrupa.tables.fitting import prepare
 from agrupa.tables.source import ReadOptions
-from agrupa.tables.stream import Stream, Streaming, open_table
+from agrupa.tables.stream import Stream
 
 
 def cluster(

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 
 from agrupa.auto.estimator import AutoCluster
 from agrupa.auto.k_scores import BLEND, INDICES, fit_k, pick_by_rule, score_resample
-from agrupa.checks import check_rows, count_distinct_rows
+from agrupa.checks import blocks_to_fit, check_rows, count_distinct_rows
+from agrupa.kernels.blocks import is_dask
 from agrupa.kernels.chunks import map_tasks
 from agrupa.kernels.rows import AnyRows, Rows
 from agrupa.options import Seed, check_choice, check_count, integer_seed
@@ -93,7 +94,7 @@ def select_k(
     check_count(max_rows, "max_rows", 3)
     m = m if m == "auto" else check_fuzzifier(m)
     wanted, seed = _checked_range(k_range), integer_seed(random_state)
-    rows = X if isinstance(X, Rows) else check_rows(X, n_jobs)
+    rows = blocks_to_fit(AutoCluster(n_jobs=n_jobs), X) if isinstance(X, Rows) or is_dask(X) else check_rows(X, n_jobs)
 
     rng, size = np.random.default_rng(seed), min(max_rows, round(_RESAMPLE_SHARE * len(rows)))
     draws = [rng.choice(len(rows), size, replace=False) for _ in range(n_resamples)]

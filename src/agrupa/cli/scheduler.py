@@ -5,7 +5,13 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Literal
 
+from agrupa import __version__
+
 _PATIENCE = 15  # seconds
+
+
+def _version() -> str:
+    return __version__
 
 
 @contextmanager
@@ -29,6 +35,8 @@ def connected(address: str | None, stream: bool | None) -> Iterator[bool | Liter
             client.wait_for_workers(1, timeout=4 * _PATIENCE)
         except TimeoutError:
             raise ValueError(f"The scheduler at {address} has no workers.") from None
+        if set(map(str, client.run(_version, on_error="return").values())) != {__version__}:
+            raise ValueError(f"Every worker at {address} needs agrupa {__version__} installed.")
         try:
             yield "dask"
         except KilledWorker:

@@ -77,11 +77,11 @@ class Blocks:
         """Combine the results of all blocks in their order. ``combine`` must be associative."""
         return reduce(combine, self.map(step))
 
-    def take(self, rows: np.ndarray) -> list[Any]:
+    def take(self, rows: np.ndarray, join: Callable[[list[Any], list[Any]], list[Any]] = add) -> list[Any]:
         """The pieces of the blocks that hold these rising row numbers. Parts that hold none are not read."""
         ends = np.searchsorted(rows, [(part.first, part.first + (part.length or 0)) for part in self.parts])
         parts = [part for part, (low, high) in zip(self.parts, ends, strict=True) if low < high]
-        return replace(self, parts=parts).fold(partial(_pick, rows), add) if parts else []
+        return replace(self, parts=parts).fold(partial(_pick, rows), join) if parts else []
 
     def kept(self) -> Self:
         """The same blocks, which must be tuples of arrays, computed now and cheap to go through again."""
@@ -150,9 +150,14 @@ def through(steps: Sequence[Step], block: Any, start: int) -> Any:
     return block
 
 
-def slices(whole: Any, row_bytes: float) -> Iterator[Any]:
+def rows_in_a_block(n_columns: int) -> int:
+    """The results for a row, and the steps towards them, take about as much room as eight cells."""
+    return max(BLOCK_BYTES // (8 * (n_columns + 8)), 1)
+
+
+def slices(whole: Any) -> Iterator[Any]:
     """An array or a data frame, cut into blocks."""
-    step = max(int(BLOCK_BYTES / max(row_bytes, 1)), 1)
+    step = rows_in_a_block(whole.shape[1])
     rows = getattr(whole, "iloc", whole)
     return (rows[start : start + step] for start in range(0, len(whole), step))
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial, reduce
 from typing import Any, ClassVar, Self
 
+import cloudpickle
 import dask
 import numpy as np
 
@@ -13,6 +14,19 @@ from agrupa.kernels.blocks import Blocks, Part, Result, Step, read_part, through
 from agrupa.kernels.chunks import on_this_thread
 
 _FAN_IN = 16
+
+
+class Sealed:
+    """A function that Dask does not search for collections, and that plain pickle can store though it has closures."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.function(*arguments)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return cloudpickle.loads, (cloudpickle.dumps(self.function),)
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +37,7 @@ class DaskBlocks(Blocks):
 
     def tasks(self, finish: Callable[[Iterator[Any], int], Any]) -> list[Any]:
         """For each part, a delayed call of ``finish`` on its blocks and its number."""
-        # Inside a partial, Dask does not search the steps' arrays and models for collections.
-        run = dask.delayed(partial(_run_part, self.read, self.steps, finish), pure=False)
+        run = dask.delayed(Sealed(partial(_run_part, self.read, self.steps, finish)), pure=False)
         return [run(number, *part) for number, part in enumerate(self.parts)]
 
     def __iter__(self) -> Iterator[Any]:

@@ -8,13 +8,13 @@ _QUOTE, _FEED, _RETURN, _SPACE, _TAB = b'"\n\r \t'
 
 
 @kernel
-def whole_rows(text: np.ndarray, delimiter: int, padded: bool) -> tuple[int, int]:
-    """The bytes and the number of the complete rows that the text opens with.
+def whole_rows(text: np.ndarray, delimiter: int, padded: bool, most: int) -> tuple[int, int]:
+    """The bytes and the number of the complete rows, ``most`` at most, that the text opens with.
 
     A quote counts only at the start of a cell (after blanks, if ``padded``), so the one in 5" pipe opens nothing.
     """
     end = rows = at = 0
-    while at < len(text):
+    while at < len(text) and rows < most:
         byte = text[at]
         at += 1
         if byte > _QUOTE:

@@ -5,7 +5,6 @@ To these functions an array in memory is a single block, so a method that keeps 
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -54,15 +53,15 @@ AnyRows = np.ndarray | Rows
 
 def rows_of(X: Any, n_jobs: int | None) -> Rows:
     """The blocks of a two-dimensional Dask array or memory map."""
-    read, like = partial(slices, row_bytes=8 * X.shape[1]), np.zeros((1, X.shape[1]), X.dtype)
+    like = np.zeros((1, X.shape[1]), X.dtype)
     if not is_dask(X):
-        return Rows(Blocks([Part(np.asarray(X), 0, len(X))], read, n_jobs), like)
+        return Rows(Blocks([Part(np.asarray(X), 0, len(X))], slices, n_jobs), like)
     from agrupa.kernels.dask_blocks import DaskBlocks
 
     if np.isnan(X.shape[0]):
         X = X.copy().compute_chunk_sizes()
     chunks = X.rechunk({1: -1}).to_delayed().ravel()
-    return Rows(DaskBlocks([*map(Part, chunks)], read).with_lengths(X.chunks[0]), like)
+    return Rows(DaskBlocks([*map(Part, chunks)], slices).with_lengths(X.chunks[0]), like)
 
 
 def fold(X: AnyRows, step: Callable[[np.ndarray, int], Result], combine: Callable[[Result, Result], Result]) -> Result:

@@ -2,21 +2,21 @@
 
 import math
 from numbers import Integral
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from agrupa.checks import blocks_to_fit, blocks_to_predict, rows_to_fit, rows_to_predict
-from agrupa.kernels.chunks import chunk_slices, one_blas_thread, sum_chunks
-from agrupa.kernels.jit import frozen
+from agrupa.kernels.chunks import one_blas_thread, sum_chunks
 from agrupa.kernels.nearest import k_nearest, nearest, nearest_in_chunk
 from agrupa.kernels.rows import AnyRows, per_row, winners_and_hits
-from agrupa.kernels.som import batch_update, from_blocks, sequential_steps, to_blocks
+from agrupa.kernels.som import batch_update
 from agrupa.kernels.sums import column_extremes, nearest_sums
 from agrupa.methods.grid import ADJACENT, Grid
 from agrupa.methods.map_start import linear_start, main_plane
+from agrupa.methods.map_steps import DECAYS, Phase, train_sequential
 from agrupa.methods.prototypes import PrototypeClusterer
 from agrupa.options import (
     Seed,
@@ -32,16 +32,6 @@ from agrupa.options import (
 
 _SIGMA_RANGE = (1e-3, 1e6)
 _KEPT_PER_UNIT = 50
-_DECAYS = {"linear": lambda progress: 1 - 0.99 * progress, "inverse": lambda progress: 1 / (1 + 99 * progress)}
-
-
-class Phase(NamedTuple):
-    epochs: int
-    first_sigma: float
-    last_sigma: float
-
-    def sigma(self, progress: float | np.ndarray) -> float | np.ndarray:
-        return self.first_sigma + (self.last_sigma - self.first_sigma) * progress
 
 
 class SOM(PrototypeClusterer):
@@ -173,7 +163,7 @@ class SOM(PrototypeClusterer):
         check_choice(self.algorithm, "algorithm", "batch", "sequential")
         check_choice(self.topology, "topology", "hexagonal", "rectangular")
         check_choice(self.init, "init", "linear", "random")
-        check_choice(self.decay, "decay", *_DECAYS)
+        check_choice(self.decay, "decay", *DECAYS)
         check_number(self.final_sigma, "final_sigma", *_SIGMA_RANGE)
         for rate in check_pair(self.learning_rates, "learning_rates"):
             check_number(rate, "Each of learning_rates", 0, 1)
@@ -193,8 +183,11 @@ class SOM(PrototypeClusterer):
 
     def _train(self, X: Any, rng: np.random.Generator, grid: Grid | None = None) -> None:
         self.grid_, start = self._start(X, rng, grid)
-        train = self._train_batch if self.algorithm == "batch" else self._train_sequential
-        self.prototypes_ = train(X, start, self._phases(len(X)), rng)
+        phases = self._phases(len(X))
+        if self.algorithm == "batch":
+            self.prototypes_ = self._train_batch(X, start, phases, rng)
+        else:
+            self.prototypes_ = train_sequential(X, start, self.grid_, phases, self.learning_rates, self.decay, rng)
         self._label_units(X)
 
     def _start(self, X: AnyRows, rng: np.random.Generator, grid: Grid | None = None) -> tuple[Grid, np.ndarray]:
@@ -240,23 +233,6 @@ class SOM(PrototypeClusterer):
         """The sum and the number of the rows that each unit wins in one batch epoch."""
         return nearest_sums(X, prototypes, n_jobs=self.n_jobs)[:2]
 
-    def _train_sequential(
-        self, X: np.ndarray, start: np.ndarray, phases: tuple[Phase, Phase], rng: np.random.Generator
-    ) -> np.ndarray:
-        grid = self.grid_
-        origin = start.mean(axis=0).astype(X.dtype)  # far from zero, small steps would be lost to rounding
-        blocks = to_blocks(start - origin, X.dtype)
-        places = to_blocks(np.column_stack([grid.positions, np.arange(grid.size)]), X.dtype)
-        for phase, first_rate in zip(phases, self.learning_rates, strict=True):
-            total = phase.epochs * len(X)
-            for steps in chunk_slices((total, X.shape[1])):
-                progress = np.arange(steps.start, steps.stop) / max(total - 1, 1)
-                rows = _gather(X, rng.integers(len(X), size=len(progress)))
-                rows -= origin
-                rates = first_rate * _DECAYS[self.decay](progress)
-                sequential_steps(frozen(rows), phase.sigma(progress), rates, places, grid.cols, grid.row_step, blocks)
-        return np.ascontiguousarray(from_blocks(blocks, grid.size) + origin)
-
     def _label_units(self, X: AnyRows) -> None:
         winners, hits = winners_and_hits(X, self.prototypes_, self.n_jobs)
         used = hits > 0
@@ -264,8 +240,3 @@ class SOM(PrototypeClusterer):
         labels[~used] = nearest(self.prototypes_[~used], self.prototypes_[used], self.n_jobs)[0]
         self.hits_ = hits.reshape(self.grid_.rows, self.grid_.cols)
         self.prototype_labels_, self.labels_ = labels, per_row(winners, labels.take)
-
-
-def _gather(X: np.ndarray, index: np.ndarray) -> np.ndarray:
-    """``take`` is the faster on narrow rows, but copies all of an array that is not C-contiguous."""
-    return X.take(index, axis=0) if X.flags.c_contiguous else X[index]

@@ -11,6 +11,7 @@ _ORNAMENT = rf"^([-+(]?) *{_CURRENCY} *| *(?:{_CURRENCY}|%)([-)]?)$"
 _QUALIFIED = r"^[<>≤≥]=? *(-?[\d.,]+%?)$|^(\d[\d.,]*)(?: ?\+| or (?:more|less|over)| ?[=(] ?\pL\D+| - \pL\D+)$"
 _EXPONENT = r"(?:[eE][-+]?\d+)?"
 _GROUP_MARKS = " '\N{RIGHT SINGLE QUOTATION MARK}"
+_EMPTY = pa.scalar("", pa.large_string())
 _OTHER = {".": ",", ",": "."}
 
 
@@ -32,7 +33,10 @@ def matches(text: pa.ChunkedArray, pattern: str) -> np.ndarray:
 def cast_numbers(text: pa.ChunkedArray) -> np.ndarray | None:
     """The values if every cell is empty or a number as programs write it, which is much the quickest to read."""
     try:
-        return pc.cast(pc.if_else(pc.equal(text, ""), None, text), pa.float64()).to_numpy(zero_copy_only=False)
+        empty = pc.equal(text, _EMPTY)
+        return pc.cast(pc.if_else(empty, None, text) if pc.any(empty).as_py() else text, pa.float64()).to_numpy(
+            zero_copy_only=False
+        )
     except pa.ArrowInvalid:
         return None
 

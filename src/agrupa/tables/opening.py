@@ -31,7 +31,7 @@ def open_source(data: Any, options: ReadOptions) -> Source:
     if isinstance(data, Source):
         return data
     if is_dask(data) or (isinstance(data, str | os.PathLike) and Path(data).expanduser().is_dir()):
-        from agrupa.tables.stream import read_whole  # that module builds on this one
+        from agrupa.tables.access import read_whole  # that module builds on this one
 
         return read_whole(data, options)
     if not isinstance(data, str | os.PathLike):

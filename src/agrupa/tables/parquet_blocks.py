@@ -20,7 +20,7 @@ from agrupa.tables.stored import Stored
 from agrupa.tables.words import some_of
 
 _SUFFIXES = (".parquet", ".parq", ".pq")
-_BAND_COLUMNS = 100  # a reader holds a page and a dictionary of each column, about a megabyte each
+_BAND_COLUMNS = 64  # a reader holds a page and a dictionary of each column, about a megabyte each
 _PROBE_ROWS, _MOST_ROWS = 64, 1 << 18
 
 
@@ -137,8 +137,10 @@ def _tables(file: parquet.ParquetFile, part: RowGroups) -> Iterator[pa.Table]:
                     with scratch_errors():
                         writer.write_batch(batch)
             copy.seek(0)
+            pa.default_memory_pool().release_unused()
             bands.append(pa.ipc.open_stream(copy))
         for batches in zip(*bands, strict=True):
+            pa.default_memory_pool().release_unused()  # Arrow would keep hundreds of megabytes for later
             yield pa.table([column for batch in batches for column in batch], names)
 
 

@@ -55,7 +55,9 @@ def encode_rows(features: list[Feature], values: pd.DataFrame, dtype: np.dtype) 
     step = max(_BLOCK_CELLS // len(features), 4096)
     for start in range(0, len(X), step):
         rows = slice(start, start + step)
-        block = np.array([feature.encode(column.iloc[rows]) for feature, column in columns])
+        block = np.array(
+            [feature.encode(column if len(X) <= step else column.iloc[rows]) for feature, column in columns]
+        )
         # With each row's yeses scaled to length 1, distance depends on the yeses shared and not on the noes (Ochiai).
         block[asymmetric] /= np.sqrt(np.maximum(np.nansum(block[asymmetric], axis=0), 1))
         present[rows] = 1 - np.isnan(block).mean(axis=0)

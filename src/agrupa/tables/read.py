@@ -17,6 +17,8 @@ from agrupa.tables.source import ReadOptions, Source
 from agrupa.tables.totals import find_totals
 from agrupa.tables.words import as_text, count_of, shortened, show_number, some_of, tidy
 
+_NO_TEXT = pa.chunked_array([], pa.large_string())
+
 
 class Strays(NamedTuple):
     """The cells of a column that hold something which could not be read."""
@@ -144,9 +146,10 @@ def _counted(rows: np.ndarray, text: pa.ChunkedArray, start: int) -> Strays:
 
 def _unread(cells: pd.Series, values: pd.Series, reading: Reading) -> tuple[np.ndarray, pa.ChunkedArray]:
     """The rows whose cells hold something that could not be read, and those cells."""
-    if reading.kind == "text" or cells.dtype.kind in "biufMm" or not values.hasnans:
-        return np.zeros(0, int), pa.chunked_array([], pa.large_string())
-    gaps = np.flatnonzero(values.isna())
+    plain = reading.kind == "text" or cells.dtype.kind in "biufMm"
+    gaps = np.zeros(0, int) if plain else np.flatnonzero(pd.isna(values.to_numpy()))
+    if not len(gaps):
+        return gaps, _NO_TEXT
     text = tidy(as_text(cells.iloc[gaps]), reading.missing)
     unread = pc.is_valid(text).to_numpy(False)
     if reading.codes:

@@ -1,34 +1,25 @@
-"""A table that is read a block of rows at a time, and the choice of when to read it so."""
+"""A table that is read a block of rows at a time: from Parquet, from text, or on Dask."""
 
-import os
-import sys
-import tempfile
 from collections.abc import Callable
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
-from pathlib import Path
-from typing import IO, Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from agrupa.kernels.blocks import Blocks, Part, is_dask, slices
-from agrupa.kernels.spill import scratch_errors, scratch_folder
+from agrupa.kernels.blocks import Blocks, Part, slices
 from agrupa.tables.layout import HEAD_ROWS, closing_marks, column_names, count_footnotes
 from agrupa.tables.limits import MAX_COLUMNS, check_limit
-from agrupa.tables.opening import GZIP, PARQUET, WORKBOOKS, frame_of, open_source, source_of
-from agrupa.tables.parquet_blocks import memory_for, open_parquet, parquet_files
+from agrupa.tables.opening import frame_of
+from agrupa.tables.parquet_blocks import memory_for, open_parquet
 from agrupa.tables.source import ReadOptions, Source
 from agrupa.tables.stored import Stored
 from agrupa.tables.text_file import TextPlan, plan_text
 
-Streaming = bool | Literal["dask"] | None
-
-LARGE_BYTES = 150_000_000  # of cells in memory; a run on a table that is read whole needs up to three times as much
-_CELL_BYTES, _PROBE_BYTES = 12, 1 << 20
+_MOST_PIECES = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +32,7 @@ class Stream:
 
     def take(self, rows: np.ndarray) -> pd.DataFrame:
         """The cells of these rising row numbers, which become their index."""
-        return stacked(self.blocks.take(rows) or [self.source.cells]).set_axis(rows)
+        return stacked(self.blocks.take(rows, _compacted) or [self.source.cells]).set_axis(rows)
 
     def whole(self) -> Source:
         return replace(self.source, cells=stacked(list(self.blocks)))
@@ -57,71 +48,14 @@ def stacked(frames: list[pd.DataFrame]) -> pd.DataFrame:
     return whole
 
 
-def open_table(data: Any, options: ReadOptions, stream: Streaming = None, n_jobs: int | None = None) -> Source | Stream:
-    """A file is streamed if ``stream`` says so or, by default, if it is large. A workbook never is."""
-    if stream not in (None, True, False, "dask"):
-        raise ValueError(f'stream must be None, True, False or "dask", not {stream!r}.')
-    if is_dask(data):
-        return _of_dask(data, n_jobs)
-    if not isinstance(data, str | os.PathLike) or stream is False:
-        return open_source(data, options)
-    limit, path, on_dask = 0 if stream else LARGE_BYTES, Path(data).expanduser(), stream == "dask"
-    if str(data) != "-" and path.is_dir():
-        files = parquet_files(path)
-        source = Source(pd.DataFrame(), path.resolve().name, ".parquet", path.stat())
-        source.notes.append(f"Read {len(files):,} Parquet file{'s' * (len(files) > 1)} as one table.")
-        folder = _of_parquet(source, files, n_jobs, on_dask)
-        return folder if folder.row_bytes * len(folder.blocks) > limit else folder.whole()
-    copy, name = None, "standard input" if str(data) == "-" else path.name
-    with nullcontext(sys.stdin.buffer) if str(data) == "-" else path.open("rb") as file:
-        source = Source(pd.DataFrame(), name, identity=os.fstat(file.fileno()))
-        if str(data) == "-" or not path.is_file():
-            if on_dask:
-                raise ValueError("Workers cannot read a pipe; give --scheduler a file that they all can open.")
-            head = file.read(limit // 100)
-            if len(head) < limit // 100:
-                return source_of(head, name, source.identity, options)
-            copy = _copied(file, head)
-    found = _of_file(source, Path(copy.name) if copy else path, options, limit, n_jobs, on_dask)
-    return replace(found, copy=(found.copy, copy)) if isinstance(found, Stream) else found
-
-
-def read_whole(data: Any, options: ReadOptions) -> Source:
-    found = open_table(data, options)
-    return found.whole() if isinstance(found, Stream) else found
-
-
-def _of_file(
-    source: Source, path: Path, options: ReadOptions, limit: int, n_jobs: int | None, on_dask: bool
-) -> Source | Stream:
-    with path.open("rb") as file:
-        stored = Stored.at(path, source.name, packed=file.read(2) == GZIP)
-    with stored.open() as file:
-        head = file.read(_PROBE_BYTES)
-        size = file.seek(limit + 1) if stored.packed else stored.size
-    if head.startswith(PARQUET):
-        copy = None
-        if stored.packed:
-            with stored.open() as file:
-                copy = _copied(file)
-            stored = Stored.at(Path(copy.name), source.name)
-        found = _of_parquet(replace(source, suffix=".parquet"), [(stored, {})], n_jobs, on_dask and not copy)
-        if found.row_bytes * len(found.blocks) > limit:
-            return replace(found, copy=copy)
-    elif head and not head.startswith((*WORKBOOKS, b"PAR1")):
-        marks = max(head.count(mark) for mark in b",;\t| ") + head.count(b"\n")
-        if size * (1 + _CELL_BYTES * marks / len(head)) > limit:
-            return _of_text(source, stored, options, n_jobs, on_dask)
-    return source_of(path.read_bytes(), source.name, source.identity, options)
-
-
-def _copied(file: IO[bytes], head: bytes = b"") -> Any:
-    copy = tempfile.NamedTemporaryFile(dir=scratch_folder(), prefix="agrupa-", buffering=0)  # noqa: SIM115
-    for piece in chain([head], iter(partial(file.read, _PROBE_BYTES), b"")):
-        with scratch_errors():
-            while piece:
-                piece = piece[copy.write(piece) :]
-    return copy
+def _compacted(upper: list[pd.DataFrame], lower: list[pd.DataFrame]) -> list[pd.DataFrame]:
+    """Each column of each piece has a fixed cost, which in a wide table would outweigh its few cells."""
+    pieces = upper + lower
+    if len(pieces) < 4 or len(pieces) * pieces[0].shape[1] < _MOST_PIECES:
+        return pieces
+    whole = stacked(pieces)
+    rows = np.arange(len(whole))  # taking them all joins Arrow's chunks
+    return [pd.DataFrame({name: pd.Series(own.array.take(rows), dtype=own.dtype) for name, own in whole.items()})]
 
 
 def _blocks(parts: list[Any], read: Callable[[Any], Any], n_jobs: int | None, on_dask: bool) -> Blocks:
@@ -139,7 +73,7 @@ def _checked(source: Source, cells: pd.DataFrame, blocks: Blocks, n_bytes: float
     return Stream(replace(source, cells=cells), blocks, n_bytes / len(blocks))
 
 
-def _of_parquet(
+def stream_of_parquet(
     source: Source, files: list[tuple[Stored, dict[str, Any]]], n_jobs: int | None, on_dask: bool
 ) -> Stream:
     reader, parts = open_parquet(files)
@@ -148,7 +82,7 @@ def _of_parquet(
     return _checked(source, frame_of(reader.schema.empty_table()), blocks, memory_for(parts) if parts else 0)
 
 
-def _of_text(source: Source, stored: Stored, options: ReadOptions, n_jobs: int | None, on_dask: bool) -> Stream:
+def stream_of_text(source: Source, stored: Stored, options: ReadOptions, n_jobs: int | None, on_dask: bool) -> Stream:
     """The pass that counts the rows also meets any that cannot be parsed, before time is spent on the others."""
     from agrupa.tables.text_blocks import TextBlocks  # it loads Numba
 
@@ -175,7 +109,7 @@ def _outline(plan: TextPlan, table: pa.Table, _: int) -> tuple[int, int, list[in
     return len(table), table.nbytes, filled, closing_marks(plan.cells(table[-HEAD_ROWS:], filled))
 
 
-def _of_dask(data: Any, n_jobs: int | None) -> Stream:
+def stream_of_dask(data: Any, n_jobs: int | None) -> Stream:
     if hasattr(data, "chunks"):
         if data.ndim not in (1, 2):
             raise ValueError(f"A table must have rows and columns, not the shape {data.shape}.")
@@ -191,12 +125,13 @@ def _of_dask(data: Any, n_jobs: int | None) -> Stream:
     found = blocks.map(lambda cells, _: (len(cells), _bytes_of(cells), cells.iloc[:0].copy())).by_part()
     cells = next((empty for _, _, empty in chain(*found)), pd.DataFrame())
     blocks = blocks.with_lengths([sum(rows for rows, _, _ in own) for own in found])
-    return replace(_checked(Source(cells), cells, blocks, sum(size for _, size, _ in chain(*found))), frame=data)
+    return replace(
+        _checked(Source(cells, suffix=".parquet"), cells, blocks, sum(size for _, size, _ in chain(*found))), frame=data
+    )
 
 
 def _partition_cells(partition: Any) -> Any:
-    cells = frame_of(partition)
-    return slices(cells, 8 * cells.shape[1])
+    return slices(frame_of(partition))
 
 
 def _bytes_of(cells: pd.DataFrame) -> int:

@@ -36,9 +36,11 @@ class Rules:
 
     def table(self, cells: pd.DataFrame, rows: np.ndarray, names: Iterable[str] | None = None) -> Table:
         """``rows`` are the numbers of these rows, and ``names`` the only columns whose values are needed."""
-        cells = cells.reset_index(drop=True)
-        values = {name: self.readings[name].values(cells[name]) for name in (self.readings if names is None else names)}
-        frame = pd.DataFrame(values, copy=False)
+        cells = cells if cells.index.equals(pd.RangeIndex(len(cells))) else cells.reset_index(drop=True)
+        values = {
+            name: self.readings[name].values(cells[name]).array for name in (self.readings if names is None else names)
+        }
+        frame = pd.DataFrame(values, cells.index, copy=False)
         return Table(replace(self.source, cells=cells), frame, self.readings, np.isin(rows, self.totals), [])
 
     def block(self, cells: pd.DataFrame, start: int, names: Iterable[str] | None = None) -> Table:
@@ -73,7 +75,8 @@ def survey(
     drawn = stream.take(np.union1d(rows, judged_rows(n_rows)))
     rules = Rules(stream.source, _readings(stream, drawn, options, known), np.zeros(0, int))
     seeking = [name for name, reading in rules.readings.items() if seeks_codes(name, reading, options, settled)]
-    values = rules.table(drawn.loc[rows], rows).values
+    drawn = drawn.loc[rows]
+    values = rules.table(drawn, rows).values
     coded = {name: find_codes(values[name].to_numpy()) for name in seeking}
     early = _with_codes(rules, coded)
     watches = {name: Watch.of(early.readings[name], _without(own, coded.get(name))) for name, own in values.items()}
@@ -85,10 +88,11 @@ def survey(
     if len(totals):
         rows = spread_rows(n_rows - len(totals), size)
         rows = rows + np.searchsorted(totals - np.arange(len(totals)), rows, "right")
-        drawn = drawn if np.isin(rows, drawn.index).all() else stream.take(rows)
-        values = rules.table(drawn.loc[rows], rows).values
+        drawn = drawn.loc[rows] if np.isin(rows, drawn.index).all() else stream.take(rows)
+        values = rules.table(drawn, rows).values
 
     columns = {name: tallies[name].completed(column) for name, column in values.items()}
+    del values
     gaps = {name: tally.gaps for name, tally in tallies.items()}
     for name in seeking:
         # The pass took the sample's codes for gaps, so those stay; the values that it missed may add others.
@@ -97,7 +101,7 @@ def survey(
         columns[name], coded[name] = _without(column, late), coded[name] + late
         gaps[name] += int(tallies[name].counts[np.isin(tallies[name].missed, late)].sum())
     rules = replace(_with_codes(rules, coded), totals=totals)
-    sample = rules.table(drawn.loc[rows], rows)
+    sample = rules.table(drawn, rows)
     sample.notes += [*stream.source.notes, *reading_notes(rules.readings, coded, strays, totals)]
     return Survey(rules, sample, rows, Overview(columns, np.arange(len(rows)), n_rows - len(totals), gaps))
 
@@ -159,7 +163,10 @@ def _look(
     held = labels.index.to_numpy()
     if start + len(cells) == n_rows:
         held = np.union1d(held, [len(cells) - 1])
-    tallies = {name: watch.tally(cells[name], values[name], start, held) for name, watch in watches.items()}
+    tallies = {
+        name: watches[name].tally(typed, read, start, held)
+        for (name, typed), (_, read) in zip(cells.items(), values.items(), strict=True)
+    }
     return _Found(tallies, runs, [cells.iloc[held].set_axis(start + held)] if len(held) else [])
 
 

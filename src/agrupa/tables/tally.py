@@ -56,13 +56,14 @@ class Watch:
         """The rows ``left_out`` count only for their stray cells."""
         strays = find_strays(cells, values, self.reading, start)
         values = values.iloc[np.delete(np.arange(len(values)), left_out)] if len(left_out) else values
-        gaps = values.isna().to_numpy()
         if self.reading.kind == "text":
+            gaps = values.isna().to_numpy()
             missed = (values[:0] if self.seen is None else values[~(values.isin(self.seen) | gaps)]).to_numpy(object)
         else:
             figures = values.to_numpy()
+            gaps = np.isnan(figures)
             missed = figures[~gaps if self.seen is None else (figures < self.seen[0]) | (figures > self.seen[1])]
-        return Tally(int(gaps.sum()), strays, *map(_ends, np.unique(missed, return_counts=True)))
+        return Tally(int(np.count_nonzero(gaps)), strays, *map(_ends, np.unique(missed, return_counts=True)))
 
 
 def _ends(values: np.ndarray) -> np.ndarray:

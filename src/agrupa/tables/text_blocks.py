@@ -52,6 +52,7 @@ class TextBlocks:
         encoding = "utf-8" if self._recoded else self.plan.dialect.encoding.removesuffix("-sig")
         with self._open() as file:
             for place, piece in self._pieces(file, span):
+                pa.default_memory_pool().release_unused()  # Arrow would keep hundreds of megabytes for later
                 yield self.plan.parse(piece, encoding, 0, place.above)
 
     def cells(self, kept: list[int], span: Span) -> Iterator[pd.DataFrame]:
@@ -77,15 +78,20 @@ class TextBlocks:
             file.read(start)
         else:
             file.seek(start)
-        # Cells take several times the room of their text.
-        size, rest, delimiter = max(blocks.BLOCK_BYTES // 2, 1), b"", ord(self.plan.dialect.delimiter)
-        while more := file.read(size if stop is None else min(size, stop - start - len(rest))):
+        # Cells take several times the room of their text, so short ones are limited by their number.
+        size, most = blocks.BLOCK_BYTES // 2, blocks.rows_in_a_block(len(self.plan.names))
+        rest, end, delimiter = b"", 0, ord(self.plan.dialect.delimiter)
+        while True:
+            wanted = max(size - len(rest), 1) if end else size
+            more = file.read(wanted if stop is None else min(wanted, stop - start - len(rest)))
             rest += more
-            end, rows = whole_rows(np.frombuffer(rest, np.uint8), delimiter, self.plan.padded)
+            end, rows = whole_rows(np.frombuffer(rest, np.uint8), delimiter, self.plan.padded, most)
             if end:
                 yield Span(start, start + end, above), rest[:end]
                 start, above, rest = start + end, above + rows, rest[end:]
             elif len(rest) > _LONGEST_ROW:
                 raise unclosed_quote(above + 1)
+            elif not more:
+                break
         if rest:
             yield Span(start, stop, above), rest

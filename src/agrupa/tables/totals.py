@@ -97,12 +97,10 @@ def find_totals(cells: pd.DataFrame, values: pd.DataFrame) -> np.ndarray:
 def labelled_rows(cells: pd.DataFrame, values: pd.DataFrame) -> pd.Series:
     """The cells that hold a word for a total, indexed by the position of their row."""
     found: dict[int, str] = {}
-    for name, column in cells.items():
-        if column.dtype.kind in "biufMm":
-            continue
+    for name, read in values.items():
         # In a column of figures, only the cells that were not read as figures can hold the word.
-        rows = np.arange(len(column)) if values[name].dtype == "str" else np.flatnonzero(values[name].isna())
-        if not len(rows):
+        rows = np.arange(len(read)) if read.dtype.kind == "O" else np.flatnonzero(pd.isna(read.to_numpy()))
+        if not len(rows) or (column := cells[name]).dtype.kind in "biufMm":
             continue
         text = as_text(column if len(rows) == len(column) else column.iloc[rows])
         hits = matches(text, rf"(?i)^\PL*(?:{_SUM}|{_MEAN})(?:\PL|$)|\PL(?:{_SUM})\PL*$")

@@ -34,6 +34,8 @@ def as_text(column: pd.Series) -> pa.ChunkedArray:
     if isinstance(column.dtype, pd.CategoricalDtype):
         codes = column.cat.codes.to_numpy()
         return as_text(column.cat.categories.to_series()).take(pa.array(codes, mask=codes < 0))
+    if isinstance(column.dtype, pd.StringDtype) and column.dtype.storage == "pyarrow":
+        return column.array.__arrow_array__()  # the commonest case, and a wide table has thousands for each block
     if column.dtype == object or column.dtype.type not in (str, Decimal):
         column = column.astype(object).map(str, na_action="ignore").astype("str")
     return pa.chunked_array(pa.array(column)).cast(pa.large_string())
