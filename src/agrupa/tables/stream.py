@@ -51,7 +51,7 @@ def stacked(frames: list[pd.DataFrame]) -> pd.DataFrame:
 def _compacted(upper: list[pd.DataFrame], lower: list[pd.DataFrame]) -> list[pd.DataFrame]:
     """Each column of each piece has a fixed cost, which in a wide table would outweigh its few cells."""
     pieces = upper + lower
-    if len(pieces) < 4 or len(pieces) * pieces[0].shape[1] < _MOST_PIECES:
+    if len(pieces) < 4 or len(pieces) * (pieces[0].shape[1] + 200) < _MOST_PIECES:
         return pieces
     whole = stacked(pieces)
     rows = np.arange(len(whole))  # taking them all joins Arrow's chunks
@@ -114,20 +114,23 @@ def stream_of_dask(data: Any, n_jobs: int | None) -> Stream:
         if data.ndim not in (1, 2):
             raise ValueError(f"A table must have rows and columns, not the shape {data.shape}.")
         data = data.rechunk({1: -1}) if data.ndim == 2 else data
-    elif not hasattr(data, "divisions"):
+        empty = np.empty((0, *data.shape[1:]), data.dtype)
+    elif hasattr(data, "divisions"):
+        from dask.dataframe.utils import make_meta
+
+        data = data.to_frame() if data.ndim == 1 else data
+        empty = make_meta(data)
+    else:
         raise ValueError(f"Of Dask's collections, only data frames and arrays are tables, not a {type(data).__name__}.")
-    elif data.ndim == 1:
-        data = data.to_frame()
     tasks = data.to_delayed()
     if hasattr(data, "divisions") and len(tasks) != data.npartitions:
         tasks = data.to_delayed(optimize_graph=False)  # results must line up with the user's partitions
     blocks = _blocks(list(tasks.ravel() if hasattr(tasks, "ravel") else tasks), _partition_cells, n_jobs, True)
-    found = blocks.map(lambda cells, _: (len(cells), _bytes_of(cells), cells.iloc[:0].copy())).by_part()
-    cells = next((empty for _, _, empty in chain(*found)), pd.DataFrame())
-    blocks = blocks.with_lengths([sum(rows for rows, _, _ in own) for own in found])
-    return replace(
-        _checked(Source(cells, suffix=".parquet"), cells, blocks, sum(size for _, size, _ in chain(*found))), frame=data
-    )
+    found = blocks.map(lambda cells, _: (len(cells), _bytes_of(cells))).by_part()
+    blocks = blocks.with_lengths([sum(rows for rows, _ in own) for own in found])
+    cells = frame_of(empty)
+    stream = _checked(Source(cells, suffix=".parquet"), cells, blocks, sum(size for _, size in chain(*found)))
+    return replace(stream, frame=data)
 
 
 def _partition_cells(partition: Any) -> Any:
