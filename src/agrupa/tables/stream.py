@@ -19,7 +19,7 @@ from agrupa.tables.source import ReadOptions, Source
 from agrupa.tables.stored import Stored
 from agrupa.tables.text_file import TextPlan, plan_text
 
-_MOST_PIECES = 10_000
+_MOST_PIECES, _WIDE = 10_000, 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +70,8 @@ def _checked(source: Source, cells: pd.DataFrame, blocks: Blocks, n_bytes: float
     check_limit(cells.shape[1], MAX_COLUMNS, "The number of columns")
     if not len(blocks) or not cells.shape[1]:
         raise ValueError(f"{source.name + ': ' if source.identity else ''}The table has no rows of data.")
+    if cells.shape[1] > _WIDE:  # the work on short columns holds the GIL, so more threads would only take memory
+        blocks = replace(blocks, n_jobs=1)
     return Stream(replace(source, cells=cells), blocks, n_bytes / len(blocks))
 
 
