@@ -10,7 +10,8 @@ from agrupa.auto.search import Finding, usual_smallest
 from agrupa.kernels.nearest import k_nearest, nearest
 from agrupa.kernels.rows import AnyRows, farthest, lowest
 
-_PROBES, _REMOTE_ROWS, _MOST_MATES, _MISSES = 256, 1_024, 50, 3
+_PROBES, _MOST_MATES, _MISSES = 256, 50, 3
+_REMOTE_ROWS = (1_024, 16_384)  # a long table has more stray rows, which would crowd a group out
 _LEAST_GAP = 2.0  # everything else is at least this many times as far from the centre as the group's own rows
 _MOST_NEAR = 200_000  # distances to one centre that are brought together, however many rows there are
 
@@ -67,7 +68,7 @@ def _remote_rows(X: AnyRows, sample: Sample, n_jobs: int | None) -> tuple[np.nda
     # A probe inside a tiny group would hide it; such a row's last neighbour is far beyond most rows'.
     last = sample.graph.log_distance[:, -1]
     probes = sample.rows[last <= np.quantile(last, 1 - min(0.25, 50 / len(last)))][:_PROBES]
-    remote, distance = farthest(X, probes, _REMOTE_ROWS, n_jobs)
+    remote, distance = farthest(X, probes, int(np.clip(len(X) // 2_000, *_REMOTE_ROWS)), n_jobs)
     return X[remote], distance, probes
 
 

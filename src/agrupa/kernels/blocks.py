@@ -24,7 +24,7 @@ Result = TypeVar("Result")
 Step = Callable[[Any, int], Any]
 
 BLOCK_BYTES = 1 << 24
-_MOST_AT_ONCE = 3  # bounds the memory on any machine; the kernels spread each block over the other cores
+_MOST_AT_ONCE = 2  # bounds the memory on any machine; the kernels spread each block over the other cores
 
 # Told the rows that a pass has done, and how many it has in all if that is known.
 watcher: ContextVar[Callable[[int, int | None], None]] = ContextVar("watcher", default=lambda done, total: None)

@@ -60,8 +60,10 @@ def encode_rows(features: list[Feature], values: pd.DataFrame, dtype: np.dtype) 
         )
         # With each row's yeses scaled to length 1, distance depends on the yeses shared and not on the noes (Ochiai).
         block[asymmetric] /= np.sqrt(np.maximum(np.nansum(block[asymmetric], axis=0), 1))
-        present[rows] = 1 - np.isnan(block).mean(axis=0)
-        block *= weights
+        gaps = np.isnan(block)
+        present[rows] = 1 - gaps.mean(axis=0) if gaps.any() else 1
+        if (weights != 1).any():
+            block *= weights
         X[rows] = block.T
     return X, present
 

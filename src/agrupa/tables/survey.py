@@ -19,7 +19,7 @@ from agrupa.tables.tally import Tally, Watch
 from agrupa.tables.totals import Runs, labelled_rows
 from agrupa.tables.words import as_text, spread_rows, tidy
 
-_SAMPLE_BYTES, _FEWEST_ROWS = 100_000_000, 2_000
+_CELL_BYTES, _PROSE_BYTES, _FEWEST_ROWS = 32, 20_000_000, 2_000
 _SPARSE, _TELLING_CELLS = 100, 200
 _MANY_NAMED, _COMMON_LABEL, _LEAST_SUPPORT = 100, 20, 0.25
 
@@ -69,7 +69,9 @@ def survey(
     stream: Stream, options: ReadOptions, known: dict[str, Reading], settled: Iterable[str], tell: Tell
 ) -> Survey:
     n_rows, settled = len(stream.blocks), set(settled)
-    size = min(sample_size(stream.source.cells.shape[1]), max(_FEWEST_ROWS, int(_SAMPLE_BYTES / stream.row_bytes)))
+    width = stream.source.cells.shape[1]
+    prose = max(stream.row_bytes - _CELL_BYTES * width, 1)  # long texts make the sample smaller
+    size = min(sample_size(width), max(_FEWEST_ROWS, int(_PROSE_BYTES / prose)))
     tell("Drawing a sample")
     rows = spread_rows(n_rows, size)
     drawn = stream.take(np.union1d(rows, judged_rows(n_rows)))

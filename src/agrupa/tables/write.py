@@ -22,7 +22,7 @@ from agrupa.tables.read import Table
 from agrupa.tables.source import Dialect
 from agrupa.tables.words import as_text, key_of
 
-_BLOCK_CELLS = 1 << 20
+_BLOCK_CELLS = 1 << 19
 _FOR_FRAMES = Dialect("utf-8", ",", "\n", sep_line=False)
 
 
