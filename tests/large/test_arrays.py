@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.metrics import adjusted_rand_score
 
-from agrupa import SOM, SOMAK, SOMK, AutoCluster, FuzzyCMeans
+from agrupa import SOM, SOMAK, SOMK, AutoCluster, FuzzyCMeans, checks
 from agrupa.checks import count_distinct_rows
 from agrupa.kernels.blocks import Blocks, Part
 from agrupa.kernels.rows import Rows, different_rows, farthest, first_of_each
@@ -45,7 +45,7 @@ def test_an_estimator_finds_the_same_in_blocks(estimator, blobs):
         np.testing.assert_allclose(getattr(split, name), getattr(whole, name), atol=1e-9)
 
 
-def test_a_rare_group_is_found_though_only_some_of_its_distances_are_gathered(blobs, monkeypatch):
+def test_a_rare_group_is_found_though_only_some_of_its_distances_are_gathered(monkeypatch):
     monkeypatch.setattr("agrupa.auto.isolated._MOST_NEAR", 100)
     rng = np.random.default_rng(0)
     X = np.vstack([rng.standard_normal((100_000, 3)), rng.standard_normal((150, 3)) + 30])
@@ -64,7 +64,6 @@ def test_a_memory_map_is_never_converted_whole(estimator, dtype, blobs, monkeypa
     np.save("rows.npy", (100 * blobs[0]).astype(dtype))
     mapped = np.load("rows.npy", mmap_mode="r")
     expected = clone(estimator).fit(np.array(mapped))
-    from agrupa import checks
 
     def watched(estimator, X, **options):
         rows = validate(estimator, X, **options)

@@ -5,9 +5,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from pyarrow import parquet
 from typer.testing import CliRunner
 
 from agrupa.cli import app
+from agrupa.tables import write_blocks
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and limits on the size of files")
 
@@ -48,8 +50,6 @@ def test_a_bad_row_near_the_end_is_named(ending, cause):
 @pytest.mark.usefixtures("earlier")
 def test_a_damaged_page_near_the_end_is_named(customers):
     customers.to_parquet("in.parquet", row_group_size=1_000)
-    from pyarrow import parquet
-
     with open("in.parquet", "r+b") as file:
         file.seek(parquet.read_metadata("in.parquet").row_group(5).column(1).data_page_offset)
         file.write(b"\xff" * 64)
@@ -84,8 +84,6 @@ def test_running_out_of_room_is_named(name, room, cause):
 @pytest.mark.usefixtures("earlier")
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
 def test_an_interruption_while_writing_leaves_nothing(sent, monkeypatch):
-    from agrupa.tables import write_blocks
-
     def interrupted(opening, path, pieces):
         def signalled():
             for number, piece in enumerate(pieces):

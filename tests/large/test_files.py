@@ -177,6 +177,14 @@ def test_a_folder_is_one_table_in_the_order_of_its_names(customers):
         agrupa.cluster("all")
 
 
+def test_an_index_that_restarts_with_each_file_is_no_measurement(blobs):
+    Path("all").mkdir()
+    for number in range(20):
+        part = pd.DataFrame(blobs[0][number::100]).add_prefix("x").rename_axis("__null_dask_index__")
+        part.to_parquet(f"all/part.{number}.parquet", index=True)
+    assert agrupa.cluster("all", stream=True).set_aside == {"__null_dask_index__": "identifier"}
+
+
 def test_size_alone_decides_to_stream_files_and_pipes(customers, monkeypatch):
     text = customers.to_csv(index=False).encode()
     Path("in.csv.gz").write_bytes(gzip.compress(text))

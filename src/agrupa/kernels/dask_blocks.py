@@ -21,6 +21,7 @@ class Sealed:
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function
+        self.__name__ = "agrupa"  # what Dask calls the tasks
 
     def __call__(self, *arguments: Any) -> Any:
         return self.function(*arguments)

@@ -1,5 +1,6 @@
 """What each column is for, judged from its name and from rows spread over the whole table."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,6 +13,7 @@ FEATURE_ROLES = ("number", "category", "ordinal", "yes/no", "asymmetric")
 ROLES = (*FEATURE_ROLES, "date", "identifier", "text", "constant")
 
 _MOST_ANSWERS = 40
+_STORED_INDEX = re.compile(r"__(index_level_\d+|null_dask_index)__")  # in a folder, it may restart with each file
 _ID_WORDS = frozenset(("id", "uuid", "guid", "identifier", "cpf", "cnpj", "ssn", "isbn", "sku", "rowid", "rownames"))
 _SERIAL_WORDS = frozenset(("#", "no", "nr", "nº", "num", "number", "nummer", "número", "numero", "key", "ref"))
 _SERIAL_NAMES = frozenset(("index", "row", "obs", "case", "record", "serial", "unnamed 0", "level 0", "index level 0"))
@@ -31,6 +33,8 @@ _TEXT_WORDS = frozenset(("comment", "comments", "note", "notes", "remark", "rema
 
 def guess_role(name: str, column: pd.Series, sample: pd.Series, stored: object) -> str:
     """``stored`` is the type of the column's cells, which in a data frame may already say what they are."""
+    if _STORED_INDEX.fullmatch(name) and is_numeric(column):
+        return "identifier"
     sample = sample.dropna()
     if (sample.iloc[:1].to_numpy() == sample.to_numpy()).all():  # the sample may have missed a rare value
         sample = column.dropna()
