@@ -5,9 +5,10 @@ from scipy.cluster.hierarchy import cut_tree
 
 from agrupa.auto.cutting import cut_into_pieces
 from agrupa.auto.evidence import group_borders, merge_order
+from agrupa.auto.judge import join
 from agrupa.auto.labels import renumbered, rows_by_label
 from agrupa.auto.sample import Sample
-from agrupa.auto.search import Finding, join_pieces
+from agrupa.auto.search import Finding, finding
 from agrupa.checks import count_distinct_rows
 from agrupa.kernels.kmeans import kmeans, kmeans_plus_plus
 from agrupa.kernels.nearest import nearest
@@ -26,8 +27,8 @@ def towards_k_groups(
     """
     if found.labels.max() + 1 < k and found.verdict != "none":
         mosaic = cut_into_pieces(sample, smallest, rng, n_jobs)
-        bolder = (join_pieces(mosaic, bar) for bar in _LOWER_BARS)
-        found = next((finding for finding in bolder if finding.labels.max() + 1 >= k), found)
+        bolder = (finding(mosaic, join(mosaic, bar)) for bar in _LOWER_BARS)
+        found = next((other for other in bolder if other.labels.max() + 1 >= k), found)
     if found.labels.max() + 1 < k:
         # Overlapping segments are one way to cut among many, so they need not be kept whole.
         return found.labels if found.verdict == "distinct" else np.zeros_like(found.labels)

@@ -35,9 +35,14 @@ def odds_apart(signs: np.ndarray, weights: list[np.ndarray] | None = None) -> np
     return values[:, 0]
 
 
-def join(mosaic: Mosaic, bar: float, judge: Judge = lambda groups, pairs, signs: odds_apart(signs)) -> np.ndarray:
-    """Each piece's group, once all log odds have reached the bar."""
-    groups = np.arange(len(mosaic.sizes))
+def join(
+    mosaic: Mosaic,
+    bar: float,
+    judge: Judge = lambda groups, pairs, signs: odds_apart(signs),
+    start: np.ndarray | None = None,
+) -> np.ndarray:
+    """Each piece's group, once all log odds have reached the bar. ``start`` holds groups that are joined already."""
+    groups = np.arange(len(mosaic.sizes)) if start is None else start
     while np.diff(groups[mosaic.seams.ends]).any():
         pairs, signs = mosaic.meetings(groups)
         odds, lowest = judge(groups, pairs, signs), np.full(groups.max() + 1, np.inf)

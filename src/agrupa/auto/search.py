@@ -15,6 +15,10 @@ from agrupa.auto.segments import find_segments
 from agrupa.kernels.nearest import nearest
 from agrupa.methods.prototypes import group_means
 
+# The log odds that keep two groups apart: above even, since real groups are lumpier than generated ones. Inventing
+# groups is the worst error, so at least one split must pass the higher bar.
+_BAR, _FIRST_BAR = 0.25, 1.0
+
 
 class Finding(NamedTuple):
     labels: np.ndarray  # for each row of the sample
@@ -29,7 +33,8 @@ def usual_smallest(sample: Sample) -> int:
 
 def find_groups(sample: Sample, smallest: int, rng: np.random.Generator, n_jobs: int | None) -> Finding:
     mosaic = cut_into_pieces(sample, smallest, rng, n_jobs)
-    found = join_pieces(mosaic, 0)
+    groups = join(mosaic, _BAR)
+    found = finding(mosaic, groups if join(mosaic, _FIRST_BAR, start=groups).any() else 0 * groups)
     rows = np.flatnonzero(found.labels == np.bincount(found.labels).argmax())
     if 2 * len(rows) <= len(found.labels):
         return found
@@ -55,9 +60,8 @@ def _replaced(labels: np.ndarray, rows: np.ndarray, parts: np.ndarray) -> np.nda
     return renumbered(labels)
 
 
-def join_pieces(mosaic: Mosaic, bar: float) -> Finding:
-    """The groups whose log odds of being apart reach the bar. They are distinct if half of the splits are clear."""
-    groups = join(mosaic, bar)
+def finding(mosaic: Mosaic, groups: np.ndarray) -> Finding:
+    """From each piece's group. The groups are distinct if at least half of the splits are clear."""
     splits = groups.max()
     densest = dict(zip(map(tuple, np.sort(groups[mosaic.seams.ends[::-1]])), mosaic.borders[::-1], strict=True))
     touching = np.zeros((splits + 1, splits + 1), bool)
