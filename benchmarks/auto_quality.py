@@ -16,7 +16,7 @@ from sklearn.metrics.cluster import contingency_matrix
 
 from agrupa import AutoCluster
 
-WITH_GROUPS = [family for family in FAMILIES if family != "one_group"]
+WITH_GROUPS = [family for family in FAMILIES if not family.startswith("one_")]
 
 
 def ari(truth: np.ndarray, labels: np.ndarray) -> float:
@@ -43,7 +43,7 @@ def accuracy() -> None:
         told = AutoCluster(y.max() + 1).fit_predict(X) if y.any() else y
         labels = {"AutoCluster": ours.labels_, "told k": told, "HDBSCAN": hdbscan(X), "K-means": kmeans(X)}
         row = {name: ari(y, found) for name, found in labels.items()}
-        scores.append({"family": family, **row, "right k": ours.n_clusters_ == y.max() + 1})
+        scores.append({"family": family if y.any() or family not in WITH_GROUPS else f"one_{family}", **row, "right k": ours.n_clusters_ == y.max() + 1})
     table = pd.DataFrame(scores).groupby("family", sort=False).mean()
     table.loc["all with groups"] = table.loc[WITH_GROUPS].mean()
     print(table.round(3).to_string())
@@ -51,7 +51,7 @@ def accuracy() -> None:
 
 def steadiness() -> None:
     agreement = defaultdict(list)
-    for family, X, y in collection(FRESH_SEEDS[:12]):
+    for _, X, y in collection(FRESH_SEEDS[:12]):
         labels, order = AutoCluster().fit_predict(X), np.random.default_rng(0).permutation(len(X))
         others = {
             "shuffled rows": AutoCluster().fit_predict(X[order])[np.argsort(order)],
@@ -59,7 +59,7 @@ def steadiness() -> None:
             "every row twice": AutoCluster().fit_predict(np.vstack([X, X]))[: len(X)],
         }
         for change, other in others.items():
-            agreement[change, family != "one_group"].append(ari(np.where(y < 0, -1, labels), other))
+            agreement[change, bool(y.any())].append(ari(np.where(y < 0, -1, labels), other))
     for (change, groups), values in agreement.items():
         print(
             f"{change}, {'with' if groups else 'no'} groups: mean {np.mean(values):.3f}, median {np.median(values):.3f}"
@@ -68,8 +68,8 @@ def steadiness() -> None:
 
 def rows() -> None:
     found = []
-    for family, X, y in collection(FRESH_SEEDS[:18]):
-        if family != "one_group" and (fit := AutoCluster().fit(X)).n_clusters_ == y.max() + 1:
+    for _, X, y in collection(FRESH_SEEDS[:18]):
+        if y.any() and (fit := AutoCluster().fit(X)).n_clusters_ == y.max() + 1:
             meaning = contingency_matrix(fit.labels_, y)[:, int(y.min() < 0) :].argmax(axis=1)
             columns = {"confidence": fit.confidence_, "right": meaning[fit.labels_] == y, "outlier": fit.outlier_}
             found.append(pd.DataFrame({**columns, "noise": y < 0}))
@@ -83,7 +83,7 @@ def large() -> None:
     """Tables of up to 100,000 rows, against a fit on 10,000 of their rows, which needs no condensing."""
     scores = []
     for family in WITH_GROUPS:
-        for seed in FRESH_SEEDS[:6]:
+        for seed in FRESH_SEEDS[:3]:
             X, y = problem(family, seed, 30)
             order = np.random.default_rng(0).permutation(len(X))[:100_000]
             X, y = X[order], y[order]

@@ -153,3 +153,14 @@ def test_public_customer_tables_give_usable_segments(public_data, name):
 def test_a_public_table_with_each_column_shuffled_has_no_groups(public_data):
     table = agrupa.read_table(public_data / "tables" / "marketing_campaign.csv")
     assert agrupa.cluster(shuffled(table)).verdict == "none"
+
+
+def test_refits_hold_a_rare_group_so_that_it_is_not_doubted(tmp_path):
+    X = np.random.default_rng(0).normal(size=(60_000, 3))
+    X[:20_000, 0] += 9
+    X[-40:] += 25
+    result = agrupa.cluster(X, scale="none")
+    assert result.sizes == [39_960, 20_000, 40]
+    assert result.stability.counts == [3] * 6
+    result.to_html(tmp_path / "report.html")
+    assert "&lt;0.1%" in (tmp_path / "report.html").read_text("utf-8")

@@ -24,6 +24,10 @@ def test_automatic_size(variances, hexagonal, shape):
     assert Grid.for_data(1000, np.array(variances), hexagonal) == Grid(*shape, hexagonal)
 
 
+def test_an_automatic_map_stops_growing():
+    assert Grid.for_data(20_000_000, np.ones(2), False) == Grid(50, 50, False)
+
+
 @pytest.mark.parametrize(("hexagonal", "expected"), [(True, 6), (False, 4)])
 def test_an_inner_unit_has_its_neighbours(hexagonal, expected):
     assert (Grid(3, 3, hexagonal).neighbours == 4).sum() == expected

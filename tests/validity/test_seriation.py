@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from scipy.stats import spearmanr
 
 from agrupa.validity import seriate
-from agrupa.validity.seriation import SERIATIONS
+from agrupa.validity.seriation import SERIATIONS, _balanced_weights
 
 
 def on_a_line(points):
@@ -66,3 +66,13 @@ def test_equal_rows_give_a_permutation(method, n):
 def test_bad_input_is_named(matrix, method, cause):
     with pytest.raises(ValueError, match=cause):
         seriate(matrix, method)
+
+
+@pytest.mark.parametrize(("n", "width"), [(3, 20), (60, 7.5), (400, 1)])
+def test_the_factored_weights_are_a_balanced_gaussian_band(n, width):
+    left, right = _balanced_weights(n, width)
+    expected = np.exp(-(np.subtract.outer(range(n), range(n)) ** 2) / (n * width))
+    for _ in range(1000):
+        expected /= expected.sum(axis=1, keepdims=True)
+        expected /= expected.sum(axis=0)
+    np.testing.assert_allclose(left @ right.T, expected, atol=1e-4 * expected.max())

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from agrupa.analysis.learning import keep_matrix, rows_to_learn_from
+from agrupa.analysis.learning import keep_matrix, notes_on_use, rows_to_learn_from
 from agrupa.analysis.recipe import Recipe, file_name
 from agrupa.auto.selection import KSelection, select_k
 from agrupa.kernels.rows import AnyRows
@@ -18,7 +18,7 @@ from agrupa.tables.output import write_files
 from agrupa.tables.source import ReadOptions, Source
 from agrupa.tables.stream import Stream
 from agrupa.tables.stream_fitting import prepare_stream
-from agrupa.tables.words import count_of, some_of
+from agrupa.tables.words import count_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,13 +70,7 @@ def choose_k(
     progress(f"Trying each k on {count_of(len(rows), 'row')}")
     selection = select_k(rows, k_range, **options)
 
-    used = [column.name for column in prepared.columns if not column.reason]
-    aside = [f"{column.name} ({column.reason})" for column in prepared.columns if column.reason]
-    notes = [f"Used {count_of(len(used), 'column')}: {some_of(used, 8)}."]
-    if aside:
-        notes.append(f"Set aside: {some_of(aside)}.")
-    if len(rows) < n_rows:
-        notes.append(f"Left out {count_of(n_rows - len(rows), 'row')} of totals or with many gaps.")
+    notes = notes_on_use(prepared, n_rows - len(rows))
     matched = match_choices([column.name for column in prepared.columns], **choices)
     recipe = Recipe(file_name(data), None, "auto", None, options.get("random_state", 0), None, matched, reading)
     return TableChoice(selection, prepared.table.source, n_rows, [*notes, *prepared.table.notes], recipe)

@@ -9,11 +9,10 @@ from agrupa.analysis.labelled import Labelled
 from agrupa.analysis.measures import rows_of_each_group
 from agrupa.analysis.methods import Found
 from agrupa.analysis.model import Model
-from agrupa.analysis.refits import POOL_ROWS, Pool
+from agrupa.analysis.refits import Pool, make_pool
 from agrupa.analysis.streamed import Streamed
 from agrupa.analysis.view import make_view
 from agrupa.report.findings import MOST_GROUPS_IN_FULL, View
-from agrupa.tables.words import spread_rows
 
 if TYPE_CHECKING:
     from agrupa.methods.som import SOM
@@ -45,8 +44,7 @@ def keep_evidence(
     ``present`` is the share of the features that each has, and ``learnt`` marks a uniform part of those fitted.
     """
     labelled = whole.at_hand
-    labels, learnt = labelled.labels, np.flatnonzero(learnt)
-    pooled = learnt[spread_rows(len(learnt), POOL_ROWS)]
+    labels = labelled.labels
     rows = rows_of_each_group(labels, _VIEW_ROWS, whole.sizes)[0]
     few = rows[rows_of_each_group(labels[rows], _PROXIMITY_ROWS)[0]]
     if model.fuzzifier is None:
@@ -58,7 +56,7 @@ def keep_evidence(
     groups = range(min(model.n_clusters, MOST_GROUPS_IN_FULL))
     return Evidence(
         make_view(whole, model.preparation.features, X, rows),
-        Pool(X[pooled], labels[pooled], n_learnt, model.n_clusters),
+        make_pool(X, labels, np.flatnonzero(learnt), whole.sizes, n_learnt),
         borders,
         [_typical(X, present, rows[labels[rows] == group]) for group in groups],
         memberships,

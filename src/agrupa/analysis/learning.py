@@ -10,11 +10,12 @@ import numpy as np
 
 from agrupa.kernels.blocks import Blocks
 from agrupa.kernels.rows import Rows
+from agrupa.tables.fitting import Prepared
 from agrupa.tables.preparation import Preparation
 from agrupa.tables.stream import Stream
 from agrupa.tables.stream_fitting import block_matrix
 from agrupa.tables.survey import Rules
-from agrupa.tables.words import count_of
+from agrupa.tables.words import count_of, some_of
 
 _MOST_FEATURES = np.float32(0.65)
 
@@ -29,6 +30,19 @@ class Matrix(NamedTuple):
 def rows_to_learn_from(present: np.ndarray) -> np.ndarray:
     """Marks the rows that have most of their features. The others are largely copies of donors, and would clump."""
     return present >= _least_share(_shares(present))
+
+
+def notes_on_use(prepared: Prepared, n_left_out: int, unmentioned: str | None = None) -> list[str]:
+    """Which columns and rows a job works on."""
+    used = [column.name for column in prepared.columns if not column.reason]
+    notes = [f"Used {count_of(len(used), 'column')}: {some_of(used, 8)}."]
+    if aside := [
+        f"{each.name} ({each.reason})" for each in prepared.columns if each.reason and each.name != unmentioned
+    ]:
+        notes.append(f"Set aside: {some_of(aside)}.")
+    if n_left_out:
+        notes.append(f"Left out {count_of(n_left_out, 'row')} of totals or with many gaps.")
+    return notes
 
 
 def keep_matrix(stream: Stream, rules: Rules, preparation: Preparation, n_jobs: int | None) -> Matrix:

@@ -1,6 +1,7 @@
 """Run the method again on subsamples: as it was, to see what holds, and with other numbers of groups."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,9 +15,9 @@ from agrupa.checks import count_distinct_rows
 from agrupa.kernels.chunks import map_tasks
 from agrupa.options import generator
 from agrupa.report.findings import Alternative, Stability
-from agrupa.tables.words import some_of
+from agrupa.tables.words import some_of, spread_rows
 
-POOL_ROWS = 8_000
+_POOL_ROWS, _SCARCE_ROWS, _MOST_SCARCE = 8_000, 15, 20
 _REFITS, _SHARE = 6, 0.8
 _USUAL_ROWS, _MOST_ROWS, _ROWS_PER_GROUP, _FEWEST_ROWS = 2_000, 4_000, 80, 5
 _USUAL_CELLS, _ROWS_AT_ANY_WIDTH = 100_000, 500
@@ -25,18 +26,20 @@ _ALTERNATIVES, _SILHOUETTE_ROWS = 3, 800
 
 @dataclass(frozen=True, eq=False)
 class Pool:
-    """A uniform sample of the prepared rows that the groups were learnt from."""
+    """A uniform sample of the prepared rows that the groups were learnt from, and then some rows of rare groups."""
 
     rows: np.ndarray
     labels: np.ndarray
     n_learnt: int
     n_groups: int
+    n_rare: int  # every draw holds these last rows
 
     def draws(self, recipe: Recipe) -> list[np.ndarray]:
         usual = np.clip(_USUAL_CELLS // self.rows.shape[1], _ROWS_AT_ANY_WIDTH, _USUAL_ROWS)
         most = int(np.clip(_ROWS_PER_GROUP * self.n_groups, usual, _MOST_ROWS))
-        size, rng = min(int(_SHARE * len(self.rows)), most), generator(recipe.random_state)
-        return [rng.choice(len(self.rows), size, replace=False) for _ in range(_REFITS)]
+        common, rng = len(self.rows) - self.n_rare, generator(recipe.random_state)
+        size, rare = min(int(_SHARE * common), most), np.arange(common, len(self.rows))
+        return [np.append(rng.choice(common, size, replace=False), rare) for _ in range(_REFITS)]
 
     def refit(self, recipe: Recipe, draw: np.ndarray) -> tuple[np.ndarray, str] | None:
         """Labels and verdict, or None if these rows are too few for the groups asked for."""
@@ -50,6 +53,16 @@ class Pool:
     def shared_rows(self, draw: np.ndarray, labels: np.ndarray) -> np.ndarray:
         """The rows in each of our groups (down) and each of a refit's (across)."""
         return cross_counts(self.labels[draw], labels, (self.n_groups, labels.max() + 1))
+
+
+def make_pool(X: np.ndarray, labels: np.ndarray, uniform: np.ndarray, sizes: Sequence[int], n_learnt: int) -> Pool:
+    """``uniform`` numbers a fair part of the rows at hand; ``sizes`` are those of the groups in the whole table."""
+    # A draw would miss these groups, and so seem to speak against them.
+    scarce = np.flatnonzero(_USUAL_ROWS * np.array(sizes) < _SCARCE_ROWS * n_learnt * (n_learnt > _USUAL_ROWS))
+    rare = [np.flatnonzero(labels == group)[: 2 * _SCARCE_ROWS] for group in scarce[:_MOST_SCARCE]]
+    common = np.setdiff1d(uniform[spread_rows(len(uniform), _POOL_ROWS)], np.concatenate([uniform[:0], *rare]))
+    rows = np.concatenate([common, *rare])
+    return Pool(X[rows], labels[rows], n_learnt, len(sizes), len(rows) - len(common))
 
 
 def measure_stability(pool: Pool, recipe: Recipe) -> Stability:

@@ -1,5 +1,7 @@
 """The ``agrupa`` command. Each subcommand imports what it needs when it runs, so that ``--help`` is instant."""
 
+import atexit
+import gc
 from typing import Annotated
 
 import typer
@@ -34,4 +36,7 @@ def _agrupa(
 
 
 def main() -> None:
+    # Sweeping the libraries' million objects for cycles, while they load and again at the end, takes a second.
+    gc.set_threshold(20_000, 50, 100)
+    atexit.register(gc.freeze)
     app(prog_name="agrupa")

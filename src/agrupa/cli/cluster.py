@@ -98,14 +98,14 @@ def _facts(result: "Result") -> dict[str, Any]:
 
 
 def _summarise(result: "Result") -> None:
-    from agrupa.report.wording import headline, meaning
+    from agrupa.report.wording import fine_percent, headline, meaning
 
     verdict, source = (result.verdict, result.n_clusters), result.labelled.read.source
     say([f"{headline(*verdict)} in {source.name} ({result.n_rows:,} rows)"], "bold")
     say([meaning(*verdict), ""])
     if result.n_clusters > 1:
         groups = result.groups[:_MOST_LINES]
-        rows = [(group.label, f"{group.size:,}", f"{group.share:.1%}", group.name) for group in groups]
+        rows = [(group.label, f"{group.size:,}", fine_percent(group.share), group.name) for group in groups]
         say_table(("Group", "Rows", "Share", "Name"), rows, words=["Name"])
         traits = "What sets it apart (its median or share vs the other rows')"
         say([""])

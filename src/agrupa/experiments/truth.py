@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from agrupa.analysis.run import rows_to_learn_from
+from agrupa.analysis.learning import notes_on_use, rows_to_learn_from
 from agrupa.tables.choices import ColumnFinder, match_choices
 from agrupa.tables.fitting import Prepared, prepare
 from agrupa.tables.source import ReadOptions, Source
@@ -33,12 +33,7 @@ def prepare_rows(data: Any, truth: Any, reading: ReadOptions, choices: dict[str,
     X, present = prepared.preparation.matrix(table, n_jobs)
     kept = rows_to_learn_from(present)
 
-    used = prepared.preparation.names
-    notes = [f"Used {count_of(len(used), 'column')}: {some_of(used, 8)}."]
-    if aside := [f"{each.name} ({each.reason})" for each in prepared.columns if each.reason and each.name != name]:
-        notes.append(f"Set aside: {some_of(aside)}.")
-    if not kept.all():
-        notes.append(f"Left out {count_of((~kept).sum(), 'row')} of totals or with many gaps.")
+    notes = notes_on_use(prepared, np.count_nonzero(~kept), name)
     if truth is None:
         return Rows(X[kept], None, table.source, notes + table.notes)
 
@@ -51,7 +46,7 @@ def prepare_rows(data: Any, truth: Any, reading: ReadOptions, choices: dict[str,
     classes = _checked_classes(codes[kept], f"Column {name!r}" if name else "The truth")
     n_classes = classes.max() + 1
     notes.insert(0, f"The truth has {n_classes} classes" + (f", from {name}, which no method sees." if name else "."))
-    if twins := [each for each in used if _same_partition(table.values[each][kept], classes)]:
+    if twins := [each for each in prepared.preparation.names if _same_partition(table.values[each][kept], classes)]:
         notes.insert(1, f"Beware: the truth is repeated in {some_of(twins)}, which the methods do see (--ignore).")
     return Rows(X[kept], classes, table.source, notes + table.notes)
 

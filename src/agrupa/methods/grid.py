@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 ADJACENT = 1.01  # neighbouring units lie 1 apart on either grid
+_MOST_UNITS = 2_500  # of an automatic map; beyond, time would grow faster than the rows
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Grid:
     @classmethod
     def for_data(cls, n_rows: int, variances: np.ndarray, hexagonal: bool) -> "Grid":
         """The SOM Toolbox's size: about 5 sqrt(n) units, with sides in the ratio of the two main spreads."""
-        units = math.ceil(5 * math.sqrt(n_rows))
+        units = min(math.ceil(5 * math.sqrt(n_rows)), _MOST_UNITS)
         if len(variances) == 1:
             return cls(units, 1, hexagonal)
         first, second = variances

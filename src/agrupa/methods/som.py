@@ -42,7 +42,7 @@ class SOM(PrototypeClusterer):
 
     Parameters
     ----------
-    shape : (rows, cols), or None for about 5 sqrt(n) units.
+    shape : (rows, cols), or None for about 5 sqrt(n) units, up to 2,500.
     algorithm : "batch" or "sequential".
     epochs : the total, about a quarter of it rough; or (rough, fine); or None to set them from the map's size.
     final_sigma : the neighbourhood's last width, in units. Lower fits the rows closer and orders the map less.

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from agrupa import __version__
 from agrupa.report.style import group_colours
-from agrupa.report.wording import elided, percent
+from agrupa.report.wording import elided, fine_percent, percent
 
 _templates = Environment(
     loader=PackageLoader("agrupa.report"),
@@ -24,6 +24,7 @@ _templates = Environment(
 _templates.filters["colour"] = lambda label: to_hex(group_colours(label).tolist())
 _templates.filters["thousands"] = "{:,}".format
 _templates.filters["percent"] = percent
+_templates.filters["fine_percent"] = fine_percent
 _templates.filters["elided"] = elided
 
 

@@ -2,7 +2,6 @@
 
 import re
 
-import clevercsv
 import numpy as np
 
 DELIMITERS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
@@ -32,6 +31,8 @@ def find_delimiter(lines: list[str]) -> str:
         return " "
     if len(marks) < 2:
         return marks[0] if marks else next((mark for mark in ";\t" if mark in text.partition("\n")[0]), ",")
+    import clevercsv  # slow to load, and most files do not get here
+
     dialect = clevercsv.Detector().detect(text, delimiters=marks)
     return (dialect and dialect.delimiter) or marks[-1]
 

@@ -72,10 +72,14 @@ class Table:
                 column = cells
             elif reading.kind == "number" and cells.dtype.kind in "biu" and not column.hasnans:
                 column = cells.astype(cells.to_numpy().dtype)
-            elif reading.kind == "number" and (column.abs() < 2**53).all() and (column % 1 == 0).all():
+            elif reading.kind == "number" and _are_whole(column.to_numpy()):
                 column = column.astype(np.int64)
             columns[name] = column
         return pd.DataFrame(columns, copy=False)
+
+
+def _are_whole(numbers: np.ndarray) -> bool:
+    return bool((numbers == np.floor(numbers)).all() and (np.abs(numbers) < 2**53).all())
 
 
 def read_table(data: Any, **options: Any) -> pd.DataFrame:

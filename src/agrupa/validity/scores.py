@@ -1,6 +1,7 @@
 """Every index of one partition at once, by name."""
 
 import numpy as np
+from sklearn import config_context
 from sklearn.metrics import calinski_harabasz_score, davies_bouldin_score, pairwise_distances, silhouette_score
 
 from agrupa.validity import fuzzy_indices
@@ -34,6 +35,7 @@ class CrispScorer:
         self.rows /= np.abs(self.rows).max() or 1
         self.distances = pairwise_distances(self.rows[:_SILHOUETTE_ROWS])
 
+    @config_context(assume_finite=True, skip_parameter_validation=True)  # on few rows the checks outweigh the sums
     def __call__(self, labels: np.ndarray) -> dict[str, float]:
         """The indices that are defined: each needs two groups among its rows, and one of more than a row."""
         scores, first = {}, labels[:_SILHOUETTE_ROWS]

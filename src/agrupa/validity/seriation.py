@@ -6,7 +6,6 @@ systems (Võhandu et al. 2006) are our reconstruction.
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import toeplitz
 from scipy.optimize import linear_sum_assignment
 
 from agrupa.kernels.chunks import one_blas_thread
@@ -63,36 +62,45 @@ def _side_to_side(D: np.ndarray, random_state: int | None) -> np.ndarray:
 def _neighbourhood(D: np.ndarray, random_state: int | None) -> np.ndarray:
     if len(D) > MAX_NEIGHBOURHOOD_ROWS:
         raise ValueError(
-            f'"neighbourhood" takes cubic time and is limited to {MAX_NEIGHBOURHOOD_ROWS:,} rows, not {len(D):,}. '
+            f'"neighbourhood" is slow on many rows and is limited to {MAX_NEIGHBOURHOOD_ROWS:,} rows, not {len(D):,}. '
             'Use "side_to_side" or a sample.'
         )
     assign = len(D) <= _MAX_ASSIGNMENT_ROWS
     # The cheaper step cannot unfold a long chain, so it starts from an order that is right on the large scale.
     order = np.arange(len(D)) if assign else _side_to_side(D, random_state)
     for width in _WIDTHS:
-        weights, met = _balanced_weights(len(D), width), [order]
+        (left, right), met = _balanced_weights(len(D), width), [order]
         for _ in range(_STEPS_PER_WIDTH):
-            costs = D[np.ix_(order, order)] @ weights
+            costs = _reordered_times(D, order, left) @ right.T
             places = linear_sum_assignment(costs)[1] if assign else costs.argmin(axis=1)
             order = order[np.argsort(places, kind="stable")]
             if np.array_equal(order, met[-1]):
                 break
             met.append(order)
-    return min(met, key=lambda order: np.vdot(D[np.ix_(order, order)], weights))
+    return min(met, key=lambda order: np.vdot(_reordered_times(D, order, left), right))
 
 
-def _balanced_weights(n: int, width: float) -> np.ndarray:
-    """A Gaussian band about the diagonal, scaled so that its rows and columns sum to 1."""
-    exponents = np.arange(n) ** 2 / (n * width)
-    band = toeplitz(np.where(exponents < 100, np.exp(-exponents), 0))  # subnormal weights would slow the products
-    row_sums = band.sum(axis=1)
+def _reordered_times(D: np.ndarray, order: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """``D[np.ix_(order, order)] @ matrix``, without the copy of D."""
+    return (D @ matrix[np.argsort(order)])[order]
+
+
+def _balanced_weights(n: int, width: float) -> tuple[np.ndarray, np.ndarray]:
+    """``left @ right.T`` is a Gaussian band about the diagonal, scaled so that its rows and columns sum to 1.
+
+    A Gaussian is the convolution of two narrower ones, and a coarse grid gives that integral to within rounding.
+    """
+    spread = np.sqrt(n * width)
+    exponents = 2 * np.square((np.arange(n)[:, None] - np.arange(-4 * spread, n + 4 * spread, spread / 4)) / spread)
+    half = np.where(exponents < 100, np.exp(-exponents), 0)  # subnormal weights would slow the products
+    row_sums = half @ half.sum(axis=0)
     for _ in range(_BALANCE_ROUNDS):
         by_row = 1 / row_sums
-        by_column = 1 / (by_row @ band)
-        row_sums = band @ by_column
+        by_column = 1 / (half @ (by_row @ half))
+        row_sums = half @ (by_column @ half)
         if np.abs(by_row * row_sums - 1).max() < _BALANCE_TOL:
             break
-    return by_row[:, None] * band * by_column
+    return by_row[:, None] * half, by_column[:, None] * half
 
 
 def _minus(D: np.ndarray, remoteness: np.ndarray) -> np.ndarray:
