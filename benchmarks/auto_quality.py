@@ -33,7 +33,8 @@ def hdbscan(X: np.ndarray) -> np.ndarray:
 def kmeans(X: np.ndarray) -> np.ndarray:
     ks = range(2, min(20, len(np.unique(X, axis=0)) // 2 + 1) + 1)
     fits = (KMeans(k, n_init=1, random_state=0).fit_predict(X) for k in ks)
-    return max(fits, key=lambda labels: silhouette_score(X, labels, sample_size=min(len(X), 500), random_state=0))
+    some = np.random.default_rng(0).permutation(len(X))[:500]
+    return max(fits, key=lambda labels: silhouette_score(X[some], labels[some]) if np.ptp(labels[some]) else -1)
 
 
 def accuracy() -> None:
@@ -41,9 +42,19 @@ def accuracy() -> None:
     for family, X, y in collection(FRESH_SEEDS):
         ours = AutoCluster().fit(X)
         told = AutoCluster(y.max() + 1).fit_predict(X) if y.any() else y
-        labels = {"AutoCluster": ours.labels_, "told k": told, "HDBSCAN": hdbscan(X), "K-means": kmeans(X)}
-        row = {name: ari(y, found) for name, found in labels.items()}
-        scores.append({"family": family if y.any() or family not in WITH_GROUPS else f"one_{family}", **row, "right k": ours.n_clusters_ == y.max() + 1})
+        labels = {
+            "AutoCluster": ours.labels_,
+            "told k": told,
+            "HDBSCAN": hdbscan(X),
+        }
+        row = {name: ari(y, found) for name, found in labels.items()} | {"K-means": ari(y, kmeans(X)) if y.any() else 0}
+        scores.append(
+            {
+                "family": family if y.any() or family not in WITH_GROUPS else f"one_{family}",
+                **row,
+                "right k": ours.n_clusters_ == y.max() + 1,
+            }
+        )
     table = pd.DataFrame(scores).groupby("family", sort=False).mean()
     table.loc["all with groups"] = table.loc[WITH_GROUPS].mean()
     print(table.round(3).to_string())
