@@ -1,8 +1,8 @@
-"""Fit the network of ``agrupa.auto.judge`` on generated problems, and save it: python benchmarks/fit_judge.py
+"""Fit the networks of ``agrupa.auto.judge`` on generated problems, and save them: python benchmarks/fit_judge.py
 
 An example is two groups that meet while a problem's pieces are being joined, and its answer is whether most of their
-rows belong to different true groups. The first round joins in a random order. Later rounds follow the network so
-far, so that it learns from the states that it will meet (Ross et al. 2011). Run it after any change to the signs.
+rows belong to different true groups. The first round joins in a random order. The second follows the first's
+network, so as to learn from the states that a search will meet (Ross et al. 2011). Run it after any change to the signs.
 """
 
 import warnings
@@ -58,29 +58,34 @@ def examples(mosaic: Mosaic, counts: np.ndarray, weights: Weights | None, rng: n
     return signs, answers, (0.15 + np.sqrt(stakes)) / np.sqrt(max(3, len(met))) * (1.5 if counts.shape[1] == 2 else 1)
 
 
-def fit(found: list[Examples], epochs: int, rng: np.random.Generator) -> Weights:
-    signs, answers, importance = map(np.concatenate, zip(*found, strict=True))
-    mean, deviation = signs.mean(axis=0, dtype=float), signs.std(axis=0, dtype=float) + 1e-6
-    signs = ((signs - mean) / deviation).clip(-MOST_DEVIATIONS, MOST_DEVIATIONS).astype(np.float32)
-    model = MLPClassifier((128, 64), alpha=0.4, batch_size=512, max_iter=1, warm_start=True)
+def fit_one(signs: np.ndarray, answers: np.ndarray, importance: np.ndarray, epochs: int, seed: int) -> Weights:
+    rng, model = np.random.default_rng(seed), MLPClassifier((128, 64), alpha=0.4, batch_size=512, warm_start=True)
     warnings.simplefilter("ignore", ConvergenceWarning)
     for rate in 3e-3 * np.linspace(1, 0.1, epochs) ** 2:
         # Blurred signs keep the network from leaning on fine details of the generated problems.
         blurred = signs + 0.3 * rng.standard_normal(signs.shape, np.float32)
-        model.set_params(learning_rate_init=rate, random_state=rng.integers(2**31))
+        model.set_params(max_iter=1, learning_rate_init=rate, random_state=rng.integers(2**31))
         model.fit(blurred, answers, sample_weight=importance / importance.mean())
-    return [mean, deviation, *(array for layer in zip(model.coefs_, model.intercepts_, strict=True) for array in layer)]
+    return [np.atleast_2d(array) for layer in zip(model.coefs_, model.intercepts_, strict=True) for array in layer]
+
+
+def fit(found: list[Examples], epochs: int, networks: int) -> Weights:
+    signs, answers, importance = map(np.concatenate, zip(*found, strict=True))
+    mean, deviation = signs.mean(axis=0, dtype=float), signs.std(axis=0, dtype=float) + 1e-6
+    signs = ((signs - mean) / deviation).clip(-MOST_DEVIATIONS, MOST_DEVIATIONS).astype(np.float32)
+    fits = Parallel(-1)(delayed(fit_one)(signs, answers, importance, epochs, seed) for seed in range(networks))
+    return [mean, deviation, *(np.array(part, np.float16) for part in zip(*fits, strict=True))]
 
 
 def train(cases: list[Case]) -> Weights:
     rng, found, weights = np.random.default_rng(0), [], None
     cases = [(mosaic, counts) for mosaic, counts in cases if mosaic.borders]
-    for part, epochs in ((cases[::4], 6), (cases, 12)):
+    for part, epochs, networks in ((cases[::4], 6, 1), (cases, 12, 4)):
         found += [examples(mosaic, counts, weights, rng) for mosaic, counts in part]
-        weights = fit(found, epochs, rng)
+        weights = fit(found, epochs, networks)
     return weights
 
 
 if __name__ == "__main__":
     cases = Parallel(-1)(delayed(case)(*numbered) for numbered in enumerate(recipes(TUNING_SEEDS)))
-    np.savez_compressed(WEIGHTS_FILE, *(array.astype(np.float32) for array in train(cases)))
+    np.savez_compressed(WEIGHTS_FILE, *train(cases))

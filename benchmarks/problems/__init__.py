@@ -19,7 +19,16 @@ FAMILIES = {
         *(shapes.curves, shapes.scene, blobs.bent, shapes.noisy_shapes, shapes.embedded, blobs.irrelevant),
         *(tables.measured, tables.ratings, tables.one_group, tables.warped, blobs.near_and_far, blobs.crowded),
         *(blobs.crossing, shapes.touching, shapes.nested, shapes.trails, shapes.one_shape, tables.specimens),
-        *(tables.varied, blobs.lopsided, shapes.cracked, tables.records, shapes.smudged, tables.categories),
+        *(
+            tables.varied,
+            blobs.lopsided,
+            shapes.cracked,
+            tables.records,
+            shapes.smudged,
+            tables.categories,
+            blobs.handfuls,
+        ),
+        tables.one_of_each,
     )
 }
 
@@ -30,11 +39,11 @@ def problem(family: str, seed: int, scale: float = 1.0) -> Problem:
 
 
 def recipes(seeds: range) -> Iterator[tuple[str, int, float]]:
-    """Small, usual and large problems of every family, and seven times as many tables with no groups."""
+    """Small, usual and large problems of every family, and several times as many tables with no groups."""
     for family in FAMILIES:
-        groups = family != "one_group"
-        for seed in seeds if groups else range(7 * seeds.start, 7 * seeds.stop):
-            scales = (0.35, 1, 1, 0.35, 1, 4) if groups else (1, 0.3, 1, 1, 1, 2.5)
+        times = {"one_group": 7, "one_of_each": 3}.get(family, 1)
+        for seed in range(times * seeds.start, times * seeds.stop):
+            scales = (0.35, 1, 1, 0.35, 1, 4) if times == 1 else (1, 0.3, 1, 1, 1, 2.5)
             yield family, seed, scales[seed % 6]
 
 

@@ -139,3 +139,9 @@ def lopsided(rng: Rng, scale: float) -> Problem:
         sides = rng.lognormal(0, stretch, d)
         shapes.append((rows - rows.mean(axis=0)) / rows.std() * sides / sides.max() ** 0.7 @ rotation(rng, d))
     return place(rng, shapes, log_uniform(rng, 2.8, 7))
+
+
+def handfuls(rng: Rng, scale: float) -> Problem:
+    """A few rows in each of some far groups."""
+    d, sizes = int(log_uniform(rng, 1, 12)), rng.integers(8, 14 + 4 * scale, rng.integers(2, 5))
+    return place(rng, [rng.normal(size=(n + d - 1, d)) for n in sizes], log_uniform(rng, 7, 25))

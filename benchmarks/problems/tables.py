@@ -92,6 +92,21 @@ def categories(rng: Rng, scale: float) -> Problem:
     return np.column_stack(columns), y
 
 
+def one_of_each(rng: Rng, scale: float) -> Problem:
+    """Independent columns, often few: flags, ratings, counts, amounts with a floor and very long tails."""
+    n, d = int(scale * log_uniform(rng, 60, 3_000)), int(log_uniform(rng, 1, 25))
+    kinds = [
+        lambda: rng.random(n) < rng.uniform(0.03, 0.5),
+        lambda: rng.choice(levels := rng.integers(3, 8), n, p=np.sort(rng.dirichlet(np.full(levels, 3)))),
+        lambda: rng.geometric(rng.uniform(0.1, 0.7), n),
+        lambda: rng.normal(rng.uniform(-1, 1), 1, n).clip(0),
+        lambda: rng.pareto(rng.uniform(1, 4), n),
+        lambda: rng.normal(size=n),
+    ]
+    X = np.column_stack([kinds[kind]() for kind in rng.choice(rng.choice(6, rng.choice([1, 1, 2, 6])), d)])
+    return standardise(X) if rng.random() < 0.6 else X.astype(float), np.zeros(n, int)
+
+
 def one_group(rng: Rng, scale: float) -> Problem:
     n, d = int(scale * log_uniform(rng, 50, 4_000)), int(log_uniform(rng, 1, 60))
     normal = rng.normal(size=(n, d))

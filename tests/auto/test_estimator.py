@@ -48,6 +48,7 @@ NO_GROUPS = {
     "skewed": lambda rng, shape: rng.lognormal(0, 0.8, shape),
     "ratings": lambda rng, shape: rng.integers(1, 6, shape),
     "counts": lambda rng, shape: np.log1p(rng.poisson(2, shape)),
+    "flags": lambda rng, shape: rng.random(shape) < 0.3,
     "rare flags": lambda rng, shape: np.c_[rng.normal(size=shape), 8 * (rng.random((shape[0], 2)) < 0.02)],
     "resampled": lambda rng, shape: rng.normal(size=(shape[0], shape[1] + 1))[rng.integers(shape[0], size=2000)],
     "copies": lambda rng, shape: np.tile(rng.normal(size=shape), (5, 1)),
@@ -60,6 +61,11 @@ def test_seldom_invents_groups(kind):
     fits = [AutoCluster().fit(NO_GROUPS[kind](rng, (n, d))) for n in (150, 900) for d in (1, 2, 4, 12)]
     assert sum(fit.verdict_ == "none" for fit in fits) >= 7
     assert all((fit.verdict_ == "none") == (not fit.labels_.any()) for fit in fits)
+
+
+@pytest.mark.parametrize("mean", [0.7, 3])
+def test_the_tail_of_a_count_is_no_group(mean):
+    assert AutoCluster().fit(np.random.default_rng(1).poisson(mean, (30_000, 1))).verdict_ == "none"
 
 
 def test_groups_with_no_valley_are_overlapping():

@@ -66,7 +66,9 @@ def test_seams_count_the_links_between_pieces(two_bells):
 def test_the_odds_equal_scikit_learns():
     signs = np.random.default_rng(0).normal(size=(40, 6))
     model = MLPClassifier((5, 4), max_iter=5, random_state=0).fit(signs, signs[:, 0] > 0)
-    layers = [array for layer in zip(model.coefs_, model.intercepts_, strict=True) for array in layer]
+    layers = [
+        np.atleast_2d(array)[None] for layer in zip(model.coefs_, model.intercepts_, strict=True) for array in layer
+    ]
     odds = odds_apart(3 + 2 * signs, [3, 2, *layers])
     np.testing.assert_allclose(1 / (1 + np.exp(-odds)), model.predict_proba(signs)[:, 1])
 

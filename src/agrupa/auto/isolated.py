@@ -101,9 +101,10 @@ def _around(
     if len(near) <= sizes[0]:
         return Ball(centre, squared.max(initial=-1), near), False
     radii = np.sqrt(squared, dtype=np.float64)
-    # Tied rows look infinitely tight, so a group is at least as wide as one step of a rating or flag.
+    # Tied rows look infinitely tight, so a group is at least as wide as one step of a rating or flag,
+    # and reaches half a step past its last row.
     grain = np.minimum(steps, np.abs(X[near[-1:]] - centre)).max()
-    gaps = radii[sizes[0] :] / np.maximum(radii[sizes[0] - 1 : -1], max(grain, 1e-300))
+    gaps = radii[sizes[0] :] / np.maximum(radii[sizes[0] - 1 : -1] + grain / 2, max(grain, 1e-300))
     count, gap = sizes[0] + gaps.argmax(), gaps.max()
     # Copies are no evidence, unless they are all there is.
     distinct = len(np.unique(radii[:count]))

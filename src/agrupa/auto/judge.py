@@ -1,6 +1,6 @@
 """Join pieces into groups, surest first, until every two groups that meet are more likely apart than not.
 
-The odds come from a small neural network that was fitted on generated problems: benchmarks/fit_judge.py.
+The odds come from four small neural networks that were fitted on generated problems: benchmarks/fit_judge.py.
 """
 
 from collections.abc import Callable
@@ -21,7 +21,7 @@ Judge = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]  # (groups, p
 
 @cache
 def _weights() -> list[np.ndarray]:
-    """The signs' means and deviations, then a matrix and a bias for each layer."""
+    """The signs' means and deviations, then for each layer the matrices and the biases of all networks."""
     with np.load(WEIGHTS_FILE, allow_pickle=False) as stored:
         return [array.astype(np.float64) for array in stored.values()]
 
@@ -32,7 +32,7 @@ def odds_apart(signs: np.ndarray, weights: list[np.ndarray] | None = None) -> np
     values = ((signs - mean) / deviation).clip(-MOST_DEVIATIONS, MOST_DEVIATIONS) @ layers[0] + layers[1]
     for matrix, bias in zip(layers[2::2], layers[3::2], strict=True):
         values = np.maximum(values, 0) @ matrix + bias
-    return values[:, 0]
+    return values.mean(axis=0)[:, 0]
 
 
 def join(

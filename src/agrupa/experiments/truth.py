@@ -33,7 +33,7 @@ def prepare_rows(data: Any, truth: Any, reading: ReadOptions, choices: dict[str,
     X, present = prepared.preparation.matrix(table, n_jobs)
     kept = rows_to_learn_from(present)
 
-    notes = notes_on_use(prepared, np.count_nonzero(~kept), name)
+    notes = notes_on_use(prepared, int((~kept).sum()), name)
     if truth is None:
         return Rows(X[kept], None, table.source, notes + table.notes)
 
