@@ -17,7 +17,7 @@ from agrupa.methods.prototypes import group_means
 
 # The log odds that keep two groups apart: above even, since real groups are lumpier than generated ones. Inventing
 # groups is the worst error, so at least one split must pass the higher bar.
-_BAR, _FIRST_BAR = 0.25, 1.0
+_BAR, _FIRST_BAR = 0.5, 1.0
 
 
 class Finding(NamedTuple):
