@@ -12,6 +12,7 @@ from agrupa.auto.sample import Sample
 from agrupa.auto.tails import without_long_tails
 from agrupa.kernels.chunks import map_tasks
 
+_CELLS_FOR_THREADS = 16_000  # below, the work is mostly Python, and threads would only wait for each other
 _FEWEST_PIECES = 4  # over the whole sample, so that faint splits are put to the judge too
 
 
@@ -30,7 +31,9 @@ def cut_into_pieces(sample: Sample, smallest: int, rng: np.random.Generator, n_j
 
     regions, pieces = split_at_gaps(graph, smallest), np.full(len(points), -1)
     tasks = list(zip(rows_by_label(regions), rng.spawn(regions.max() + 1), strict=True))
-    for (rows, _), own in zip(tasks, map_tasks(cut, tasks, n_jobs), strict=True):
+    for (rows, _), own in zip(
+        tasks, map_tasks(cut, tasks, n_jobs if points.size >= _CELLS_FOR_THREADS else 1), strict=True
+    ):
         pieces[rows] = pieces.max() + 1 + own
     return Mosaic(graph, graph.main_axes(points, np.arange(len(points))), pieces, regions)
 

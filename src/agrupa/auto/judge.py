@@ -1,4 +1,4 @@
-"""Join pieces into groups, surest first, until every two groups that meet are more likely apart than not.
+"""Join pieces into groups, surest first, until every two groups that meet are likely enough to be apart.
 
 The odds come from four small neural networks that were fitted on generated problems: benchmarks/fit_judge.py.
 """
