@@ -2,7 +2,7 @@
 
 An example is two groups that meet while a problem's pieces are being joined, and its answer is whether most of their
 rows belong to different true groups. The first round joins in a random order. The second follows the first's
-network, so as to learn from the states that a search will meet (Ross et al. 2011). Run it after any change to the signs.
+network, so as to learn from the states that a search will meet (Ross et al. 2011). Run it when the signs change.
 """
 
 import warnings

@@ -68,6 +68,13 @@ def test_the_tail_of_a_count_is_no_group(mean):
     assert AutoCluster().fit(np.random.default_rng(1).poisson(mean, (30_000, 1))).verdict_ == "none"
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_a_few_rows_between_two_bells_leave_them_distinct(seed):
+    fit = AutoCluster().fit(make_blobs(300, centers=[[0, 0], [6, 0]], random_state=seed)[0])
+    assert fit.verdict_ == "distinct"
+    assert fit.borders_["separation"].min() > 5
+
+
 def test_groups_with_no_valley_are_overlapping():
     X, truth = blobs([300] * 4, 1.2 * np.repeat(np.eye(4), 3, axis=1))
     fit = AutoCluster().fit(X)

@@ -5,7 +5,7 @@ from scipy.cluster.hierarchy import linkage
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial.distance import cdist
 
-from agrupa.auto.border import measure_border
+from agrupa.auto.border import Border, measure_border
 from agrupa.auto.labels import renumbered, rows_by_label
 from agrupa.auto.sample import Sample
 from agrupa.auto.seams import find_seams
@@ -17,7 +17,10 @@ BORDER = np.dtype(
 
 
 def group_borders(sample: Sample, labels: np.ndarray, pieces: np.ndarray) -> np.ndarray:
-    """A record for each two neighbouring groups, least separated first, measured on the pieces where they meet."""
+    """A record for each two neighbouring groups, least separated first.
+
+    It is measured on the pieces where they meet or on the whole groups, whichever lie farther apart.
+    """
     pieces = renumbered(pieces * (labels.max() + 1) + labels)
     group = np.empty(pieces.max() + 1, np.intp)
     group[pieces] = labels
@@ -32,10 +35,14 @@ def group_borders(sample: Sample, labels: np.ndarray, pieces: np.ndarray) -> np.
     for a, b in [*find_seams(graph, pieces).ends.tolist(), *bridges]:
         if group[a] != group[b]:
             meetings.setdefault(tuple(sorted(group[[a, b]])), (a, b))
-    measured = {
-        groups: measure_border(axes, graph.neighbours, sparsity, members[a], members[b])
-        for groups, (a, b) in meetings.items()
-    }
+
+    def measure(groups: tuple[int, ...], pair: tuple[int, int]) -> Border:
+        views = [[members[piece] for piece in pair], [np.flatnonzero(labels == label) for label in groups]]
+        views = views[: 1 + (np.isin(group, groups).sum() > 2)]
+        found = (measure_border(axes, graph.neighbours, sparsity, *sides) for sides in views)
+        return max(found, key=lambda border: border.separation)
+
+    measured = {groups: measure(groups, pair) for groups, pair in meetings.items()}
     records = [(*groups, border.separation, border.valley, border.density) for groups, border in measured.items()]
     return np.sort(np.array(records, BORDER), order="separation")
 

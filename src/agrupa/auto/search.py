@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
+from agrupa.auto.border import measure_border
 from agrupa.auto.cutting import cut_into_pieces, settled_pieces
 from agrupa.auto.graph import FEW_DIMENSIONS
 from agrupa.auto.judge import join
-from agrupa.auto.labels import renumbered
+from agrupa.auto.labels import renumbered, rows_by_label
 from agrupa.auto.mosaic import Mosaic
 from agrupa.auto.sample import Sample
 from agrupa.auto.segments import find_segments
@@ -65,8 +66,12 @@ def finding(mosaic: Mosaic, groups: np.ndarray) -> Finding:
     splits = groups.max()
     densest = dict(zip(map(tuple, np.sort(groups[mosaic.seams.ends[::-1]])), mosaic.borders[::-1], strict=True))
     touching = np.zeros((splits + 1, splits + 1), bool)
-    for pair, border in densest.items():
-        touching[pair] = not border.is_clear()
+    graph, members = mosaic.graph, rows_by_label(groups[mosaic.pieces])
+    for (a, b), border in densest.items():
+        # The pieces that meet show a valley between curves. Between bells, it may take the whole groups.
+        if a != b and not border.is_clear():
+            whole = measure_border(mosaic.axes, graph.neighbours, graph.sparsity(), members[a], members[b])
+            touching[a, b] = not whole.is_clear()
     clear_splits = connected_components(touching, directed=False)[0] - 1
     verdict = "none" if not splits else "distinct" if 2 * clear_splits >= splits else "overlapping"
     pieces = settled_pieces(mosaic, groups)

@@ -46,7 +46,7 @@ class Reading:
         if self.kind == "number":
             values = self._numbers(cells)
         elif self.kind == "date" and cells.dtype.kind == "M":
-            values = pd.to_datetime(cells, utc=True).dt.tz_localize(None).to_numpy("datetime64[us]")
+            values = pc.cast(pa.array(cells), pa.timestamp("us"), safe=False).to_numpy(False)  # zones become UTC
         elif self.kind == "time" and cells.dtype.kind == "m":
             values = cells.to_numpy("timedelta64[us]", na_value=np.timedelta64("NaT", "us"))
         else:
