@@ -31,9 +31,8 @@ def cut_into_pieces(sample: Sample, smallest: int, rng: np.random.Generator, n_j
 
     regions, pieces = split_at_gaps(graph, smallest), np.full(len(points), -1)
     tasks = list(zip(rows_by_label(regions), rng.spawn(regions.max() + 1), strict=True))
-    for (rows, _), own in zip(
-        tasks, map_tasks(cut, tasks, n_jobs if points.size >= _CELLS_FOR_THREADS else 1), strict=True
-    ):
+    threads = n_jobs if points.size >= _CELLS_FOR_THREADS else 1
+    for (rows, _), own in zip(tasks, map_tasks(cut, tasks, threads), strict=True):
         pieces[rows] = pieces.max() + 1 + own
     return Mosaic(graph, graph.main_axes(points, np.arange(len(points))), pieces, regions)
 

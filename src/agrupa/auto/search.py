@@ -66,11 +66,12 @@ def finding(mosaic: Mosaic, groups: np.ndarray) -> Finding:
     splits = groups.max()
     densest = dict(zip(map(tuple, np.sort(groups[mosaic.seams.ends[::-1]])), mosaic.borders[::-1], strict=True))
     touching = np.zeros((splits + 1, splits + 1), bool)
-    graph, members = mosaic.graph, rows_by_label(groups[mosaic.pieces])
+    neighbours, sparsity = mosaic.graph.neighbours, mosaic.graph.sparsity()
+    members = rows_by_label(groups[mosaic.pieces])
     for (a, b), border in densest.items():
         # The pieces that meet show a valley between curves. Between bells, it may take the whole groups.
         if a != b and not border.is_clear():
-            whole = measure_border(mosaic.axes, graph.neighbours, graph.sparsity(), members[a], members[b])
+            whole = measure_border(mosaic.axes, neighbours, sparsity, members[a], members[b])
             touching[a, b] = not whole.is_clear()
     clear_splits = connected_components(touching, directed=False)[0] - 1
     verdict = "none" if not splits else "distinct" if 2 * clear_splits >= splits else "overlapping"
