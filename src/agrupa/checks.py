@@ -3,18 +3,18 @@
 import copy
 from collections.abc import Callable
 from functools import partial, wraps
-from numbers import Integral
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
-from sklearn.utils import check_array, check_scalar
+from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from agrupa.kernels.blocks import is_dask
 from agrupa.kernels.rows import AnyRows, Rows, fold, per_row, rows_of
 from agrupa.kernels.sums import column_extremes
+from agrupa.options import check_count
 
 _Rows = TypeVar("_Rows", bound=AnyRows)
 
@@ -159,7 +159,7 @@ def _distinct(X: np.ndarray, enough: int) -> set[bytes]:
 
 def check_n_clusters(n_clusters: int, X: AnyRows) -> None:
     """Refuse a number of groups that these rows cannot fill."""
-    check_scalar(n_clusters, "n_clusters", Integral, min_val=1)
+    check_count(n_clusters, "n_clusters")
     distinct = count_distinct_rows(X, n_clusters)
     if distinct < n_clusters:
         raise ValueError(f"Cannot make {n_clusters} groups from {distinct} distinct rows (n_samples={len(X)}).")

@@ -5,7 +5,6 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from sklearn.utils import check_random_state
 
 Seed = int | np.random.RandomState | None
 
@@ -24,7 +23,7 @@ def check_number(value: Any, name: str, least: float = 0, most: float = math.inf
 
 def check_choice(value: Any, name: str, *choices: str) -> None:
     if not isinstance(value, str) or value not in choices:
-        raise ValueError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}.")
+        raise ValueError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
 
 
 def check_pair(value: Any, name: str) -> tuple[Any, Any]:
@@ -37,6 +36,8 @@ def integer_seed(random_state: Seed) -> int:
     if isinstance(random_state, Integral):
         check_count(random_state, "random_state", 0)
         return int(random_state)
+    from sklearn.utils import check_random_state  # reading a table needs the checks above, but not this slow import
+
     return int(check_random_state(random_state).randint(2**31 - 1))
 
 

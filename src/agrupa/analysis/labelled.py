@@ -1,5 +1,6 @@
 """A table with the group of each row."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
@@ -37,18 +38,18 @@ class Judged(NamedTuple):
         return self._replace(labels=np.append(numbering, -1)[self.labels], memberships=memberships)
 
 
-class Counted:
+class Counted(ABC):
     """What is said of all the rows, whether or not they are in memory."""
 
     n_clusters: int
 
     @property
-    def tally(self) -> np.ndarray:
-        raise NotImplementedError
+    @abstractmethod
+    def tally(self) -> np.ndarray: ...
 
     @property
-    def n_totals(self) -> int:
-        raise NotImplementedError
+    @abstractmethod
+    def n_totals(self) -> int: ...
 
     @property
     def n_rows(self) -> int:

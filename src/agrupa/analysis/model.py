@@ -1,7 +1,7 @@
 """A fitted preparation and clusterer, which can label the rows of other tables."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,12 +10,11 @@ import numpy as np
 import pandas as pd
 
 from agrupa.analysis.labelled import Judged, Labelled
+from agrupa.analysis.model_file import Saved, read_model, write_model
 from agrupa.analysis.streamed import Streamed
-from agrupa.auto.grouping import Grouping
 from agrupa.methods.fuzzy_cmeans import fuzzy_memberships
 from agrupa.tables.access import Streaming, open_table
 from agrupa.tables.output import write_files
-from agrupa.tables.preparation import Preparation
 from agrupa.tables.source import ReadOptions
 from agrupa.tables.stream import Stream
 from agrupa.tables.stream_fitting import block_matrix
@@ -23,16 +22,8 @@ from agrupa.tables.survey import Rules, Tell, survey
 from agrupa.tables.words import count_of
 
 
-@dataclass(frozen=True, repr=False)
-class Model:
+class Model(Saved):
     """Made by ``agrupa.cluster`` (as ``result.model``) or by ``agrupa.load``."""
-
-    preparation: Preparation
-    grouping: Grouping
-    numbering: np.ndarray  # the label of each of the grouping's groups
-    method: str
-    verdict: str
-    fuzzifier: float | None
 
     @property
     def n_clusters(self) -> int:
@@ -61,8 +52,6 @@ class Model:
         write_files({Path(path): self.write})
 
     def write(self, path: Path) -> None:
-        from agrupa.analysis.model_file import write_model  # that module builds models
-
         write_model(path, self)
 
     def apply(
@@ -100,3 +89,8 @@ class Model:
         tell("Labelling the rows")
         kept = stream.blocks.map(judge).kept() if stream.frame is None else None
         return Streamed(stream, found.rules, judge, sample, found.rows, self.n_clusters, kept)
+
+
+def load(path: str | os.PathLike[str]) -> Model:
+    """Read a model that ``agrupa cluster`` or ``save`` wrote. A damaged or newer file raises ValueError."""
+    return Model(**vars(read_model(Path(path).expanduser())))

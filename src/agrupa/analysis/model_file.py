@@ -2,17 +2,15 @@
 
 import io
 import json
-import os
 import zipfile
 import zlib
-from dataclasses import asdict, fields
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from agrupa import __version__
-from agrupa.analysis.model import Model
 from agrupa.auto.grouping import Grouping
 from agrupa.tables.curves import Curve
 from agrupa.tables.limits import MAX_MODEL_BYTES, check_limit
@@ -27,7 +25,19 @@ _DAMAGE = (
 )  # fmt: skip
 
 
-def write_model(path: Path, model: Model) -> None:
+@dataclass(frozen=True, repr=False)
+class Saved:
+    """All that the file holds."""
+
+    preparation: Preparation
+    grouping: Grouping
+    numbering: np.ndarray  # the label of each of the grouping's groups
+    method: str
+    verdict: str
+    fuzzifier: float | None
+
+
+def write_model(path: Path, model: Saved) -> None:
     header = {
         "format": "agrupa model",
         "format_version": FORMAT_VERSION,
@@ -48,9 +58,7 @@ def write_model(path: Path, model: Model) -> None:
                 np.lib.format.write_array(member, array, allow_pickle=False)
 
 
-def load(path: str | os.PathLike[str]) -> Model:
-    """Read a model that ``agrupa cluster`` or ``save`` wrote. A damaged or newer file raises ValueError."""
-    path = Path(path).expanduser()
+def read_model(path: Path) -> Saved:
     damaged = ValueError(f"{path.name} is not an agrupa model, or it is damaged.")
     check_limit(path.stat().st_size, MAX_MODEL_BYTES, f"The size in bytes of {path.name}, as a model,")
     content = io.BytesIO(path.read_bytes())
@@ -73,7 +81,7 @@ def load(path: str | os.PathLike[str]) -> Model:
     )
 
 
-def _model_of(header: dict[str, Any], archive: zipfile.ZipFile) -> Model:
+def _model_of(header: dict[str, Any], archive: zipfile.ZipFile) -> Saved:
     def array(name: str) -> np.ndarray:
         # Read whole, so that the zip's checksum is verified.
         return np.lib.format.read_array(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)
@@ -92,7 +100,7 @@ def _model_of(header: dict[str, Any], archive: zipfile.ZipFile) -> Model:
         and (fuzzifier is None or fuzzifier > 1)
     ):
         raise ValueError("The parts of the model do not fit together.")
-    return Model(preparation, grouping, numbering, str(header["method"]), str(header["verdict"]), fuzzifier)
+    return Saved(preparation, grouping, numbering, str(header["method"]), str(header["verdict"]), fuzzifier)
 
 
 def _feature_of(saved: dict[str, Any]) -> Feature:

@@ -73,7 +73,9 @@ def demo(
 def _run(file: str, folder: Path, as_json: bool, options: dict[str, Any], report: bool = True) -> None:
     with progress() as show:
         from agrupa.analysis.run import cluster
+        from agrupa.tables.output import check_writable
 
+        check_writable([folder / "model.agrupa"])
         result = cluster(file, progress=show, **options)
         show("Writing the results")
         written = result.to_folder(folder, report)

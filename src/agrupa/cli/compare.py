@@ -1,5 +1,6 @@
 """``agrupa compare``."""
 
+import os
 from typing import Annotated, Any
 
 from typer import Option
@@ -47,10 +48,10 @@ def compare(
     with progress() as show:
         from agrupa.experiments.compare import compare
         from agrupa.experiments.comparison import FILES
-        from agrupa.experiments.output import check_writable
         from agrupa.report.measures import GRID_LEGEND
+        from agrupa.tables.output import check_writable
 
-        check_writable([folder / name for name in FILES], file)
+        check_writable([folder / name for name in FILES], [os.stat(file)] if os.path.exists(file) else [])
         found = compare(file, truth, methods, progress=show, **options)
         show("Drawing the page")
         written = found.to_folder(folder)

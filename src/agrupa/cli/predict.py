@@ -26,7 +26,7 @@ def predict(
     """Label the rows of another table with the groups of a saved model."""
     folder, model = output_folder(out, file), model / "model.agrupa" if model.is_dir() else model
     with connected(scheduler, stream) as streaming, progress() as show:
-        from agrupa.analysis.model_file import load
+        from agrupa.analysis.model import load
         from agrupa.tables.output import write_files
         from agrupa.tables.source import ReadOptions
 

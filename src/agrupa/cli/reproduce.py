@@ -30,8 +30,9 @@ def reproduce(
     table, page = folder / "results.csv", folder / "report.html"
     with progress() as show:
         from agrupa.experiments.fuzzy_study import run_fuzzy
-        from agrupa.experiments.output import check_writable, write_outputs
+        from agrupa.experiments.output import write_outputs
         from agrupa.experiments.two_stage_study import run_two_stage
+        from agrupa.tables.output import check_writable
 
         check_writable([table, page])
         show("Loading the data sets")

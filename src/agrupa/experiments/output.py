@@ -1,7 +1,7 @@
 """Write an experiment's tables and page: all of them or none."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
@@ -11,16 +11,6 @@ from agrupa.tables.output import write_files
 from agrupa.tables.read import interpret
 from agrupa.tables.source import ReadOptions, Source
 from agrupa.tables.write import write_labelled
-
-
-def check_writable(paths: Iterable[Path], source: str | None = None) -> None:
-    """Refuse now what ``write_outputs`` would refuse after minutes of work."""
-    for path in paths:
-        folder = next(parent for parent in path.absolute().parents if parent.exists())
-        if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
-            raise ValueError(f"Cannot write {path}; choose another place (--out).")
-        if source and path.exists() and os.path.exists(source) and path.samefile(source):
-            raise ValueError(f"Writing {path} would overwrite the input; choose another place (--out).")
 
 
 def write_outputs(contents: Mapping[Path, pd.DataFrame | str], source: os.stat_result | None = None) -> list[Path]:

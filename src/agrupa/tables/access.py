@@ -19,6 +19,7 @@ from agrupa.tables.parquet_blocks import parquet_files
 from agrupa.tables.source import ReadOptions, Source
 from agrupa.tables.stored import Stored
 from agrupa.tables.stream import Stream, stream_of_dask, stream_of_parquet, stream_of_text
+from agrupa.tables.words import count_of
 
 Streaming = bool | Literal["dask"] | None
 
@@ -32,15 +33,17 @@ def open_table(data: Any, options: ReadOptions, stream: Streaming = None, n_jobs
         raise ValueError(f'stream must be None, True, False or "dask", not {stream!r}.')
     if is_dask(data):
         return stream_of_dask(data, n_jobs)
-    if not isinstance(data, str | os.PathLike) or stream is False:
+    if not isinstance(data, str | os.PathLike):
         return open_source(data, options)
     limit, path, on_dask = 0 if stream else LARGE_BYTES, Path(data).expanduser(), stream == "dask"
     if str(data) != "-" and path.is_dir():
         files = parquet_files(path)
         source = Source(pd.DataFrame(), path.resolve().name, ".parquet", path.stat())
-        source.notes.append(f"Read {len(files):,} Parquet file{'s' * (len(files) > 1)} as one table.")
+        source.notes.append(f"Read {count_of(len(files), 'Parquet file')} as one table.")
         folder = stream_of_parquet(source, files, n_jobs, on_dask)
-        return folder if (folder.row_bytes + _ROW_BYTES) * len(folder.blocks) > limit else folder.whole()
+        return folder if stream is not False and _bytes_in_memory(folder) > limit else folder.whole()
+    if stream is False:
+        return open_source(data, options)
     copy, name = None, "standard input" if str(data) == "-" else path.name
     with nullcontext(sys.stdin.buffer) if str(data) == "-" else path.open("rb") as file:
         source = Source(pd.DataFrame(), name, identity=os.fstat(file.fileno()))
@@ -56,8 +59,12 @@ def open_table(data: Any, options: ReadOptions, stream: Streaming = None, n_jobs
 
 
 def read_whole(data: Any, options: ReadOptions) -> Source:
-    found = open_table(data, options)
+    found = open_table(data, options, stream=False)
     return found.whole() if isinstance(found, Stream) else found
+
+
+def _bytes_in_memory(stream: Stream) -> float:
+    return (stream.row_bytes + _ROW_BYTES) * len(stream.blocks)
 
 
 def _of_file(
@@ -75,7 +82,7 @@ def _of_file(
                 copy = _copied(file)
             stored = Stored.at(Path(copy.name), source.name)
         found = stream_of_parquet(replace(source, suffix=".parquet"), [(stored, {})], n_jobs, on_dask and not copy)
-        if (found.row_bytes + _ROW_BYTES) * len(found.blocks) > limit:
+        if _bytes_in_memory(found) > limit:
             return replace(found, copy=copy)
     elif head and not head.startswith((*WORKBOOKS, b"PAR1")):
         marks, lines = max(map(head.count, b",;\t| ")), max(map(head.count, b"\r\n"))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
+from agrupa.options import check_choice
 from agrupa.tables.roles import declared_role
 from agrupa.tables.words import key_of, some_of
 from agrupa.validity.scaling import SCALINGS
@@ -35,8 +36,7 @@ def match_choices(
     scale: str | None = "auto",
 ) -> Choices:
     scale = key_of(scale)
-    if scale not in SCALES:
-        raise ValueError(f"The scale must be one of {', '.join(SCALES)}, not {scale!r}.")
+    check_choice(scale, "The scale", *SCALES)
     finder = ColumnFinder(names)
     declared = {
         name: declared_role(name, role) for wanted, role in (roles or {}).items() for name in finder.all([wanted])

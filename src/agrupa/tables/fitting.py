@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from agrupa.tables.access import read_whole
 from agrupa.tables.categories import common_levels, place_levels
 from agrupa.tables.choices import Choices, match_choices
 from agrupa.tables.curves import fit_curve
 from agrupa.tables.gaps import choose_donors
 from agrupa.tables.numbers import currencies_in
-from agrupa.tables.opening import open_source
 from agrupa.tables.preparation import BLANK, Feature, Preparation, encode_rows, figures_of
 from agrupa.tables.read import Table, interpret
 from agrupa.tables.reading import Reading
@@ -58,7 +58,7 @@ class Prepared:
 
 def prepare(data: Any, options: ReadOptions, **choice: Any) -> Prepared:
     """Read a table and fit its preparation. The keywords are those of ``match_choices``."""
-    source = open_source(data, options)
+    source = read_whole(data, options)
     choices = match_choices(source.cells.columns, **choice)
     table = interpret(source, options, declared_readings(source.cells, choices))
     values = table.values[~table.totals] if table.totals.any() else table.values

@@ -16,7 +16,6 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
 
-from agrupa.kernels.blocks import is_dask
 from agrupa.tables.layout import column_names, without_footnotes
 from agrupa.tables.limits import MAX_COLUMNS, MAX_GZIP_BYTES, check_limit
 from agrupa.tables.source import ReadOptions, Source
@@ -27,13 +26,9 @@ GZIP, WORKBOOKS, PARQUET = b"\x1f\x8b", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"), b"
 
 
 def open_source(data: Any, options: ReadOptions) -> Source:
-    """``data`` is a path ("-" for standard input), a pandas, polars, Arrow or Dask table, or an array."""
+    """``data`` is a path ("-" for standard input), a pandas, polars or Arrow table, or an array."""
     if isinstance(data, Source):
         return data
-    if is_dask(data) or (isinstance(data, str | os.PathLike) and Path(data).expanduser().is_dir()):
-        from agrupa.tables.access import read_whole  # that module builds on this one
-
-        return read_whole(data, options)
     if not isinstance(data, str | os.PathLike):
         return _checked(Source(frame_of(data), given=data.copy(deep=False) if isinstance(data, pd.DataFrame) else None))
     piped, path = str(data) == "-", Path(data).expanduser()

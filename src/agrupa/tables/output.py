@@ -4,7 +4,7 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,8 +16,7 @@ def part_name(number: int) -> str:
 
 def write_files(writers: Mapping[Path, Callable[[Path], object]], inputs: Sequence[os.stat_result | None] = ()) -> None:
     """Each function writes to the path that it is given. No file takes its place until all are complete."""
-    for target in writers:
-        _check_target(target, [file for file in inputs if file])
+    check_writable(writers, inputs)
     drafts = {target: _hidden(target) for target in writers}
     made = sorted({folder for target in writers for folder in target.parents if not folder.exists()}, reverse=True)
     try:
@@ -48,10 +47,19 @@ def _hidden(target: Path) -> Path:
     return target.with_name(f".{secrets.token_hex(4)}-{target.name}")
 
 
+def check_writable(targets: Iterable[Path], inputs: Sequence[os.stat_result | None] = ()) -> None:
+    """Refuse what ``write_files`` would. Long jobs ask before they start."""
+    for target in targets:
+        _check_target(target, [file for file in inputs if file])
+
+
 def _check_target(target: Path, inputs: list[os.stat_result]) -> None:
     def is_input(path: Path) -> bool:
         return path.exists() and any(os.path.samestat(path.stat(), file) for file in inputs)
 
+    folder = next(parent for parent in target.absolute().parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise ValueError(f"Cannot write {target}; choose another place (--out).")
     parts = list(target.iterdir()) if target.is_dir() else []
     if target.is_dir() and not (parts and all(re.fullmatch(r"labelled-\d+\.parquet", part.name) for part in parts)):
         raise ValueError(f"{target} is a folder, so no file can be written there.")

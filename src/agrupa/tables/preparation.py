@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from agrupa.tables.access import read_whole
 from agrupa.tables.choices import ColumnFinder
 from agrupa.tables.curves import Curve
 from agrupa.tables.gaps import fill_gaps
-from agrupa.tables.opening import open_source
 from agrupa.tables.read import Table, interpret
 from agrupa.tables.reading import Reading
 from agrupa.tables.source import ReadOptions, Source
@@ -88,7 +88,7 @@ class Preparation:
 
     def apply(self, data: Any, options: ReadOptions) -> tuple[Table, np.ndarray, np.ndarray]:
         """Read another table as the first was read, and return it with what ``matrix`` makes of it."""
-        source = open_source(data, options)
+        source = read_whole(data, options)
         matched, known, options = self.matched(source, options)
         table = interpret(source, options, known, settled=known)
         table.refuse_doubtful_dates(known)

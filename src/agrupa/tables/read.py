@@ -10,8 +10,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from agrupa.tables.access import read_whole
 from agrupa.tables.codes import find_codes
-from agrupa.tables.opening import open_source
 from agrupa.tables.reading import Reading, decide_readings, judged_rows
 from agrupa.tables.source import ReadOptions, Source
 from agrupa.tables.totals import find_totals
@@ -89,7 +89,7 @@ def read_table(data: Any, **options: Any) -> pd.DataFrame:
     ``keep_codes``. The frame's ``attrs["notes"]`` lists what was decided.
     """
     settings = ReadOptions(**options)
-    table = interpret(open_source(data, settings), settings)
+    table = interpret(read_whole(data, settings), settings)
     table.refuse_doubtful_dates(table.readings)
     frame = table.frame()
     frame.attrs["notes"] = table.notes

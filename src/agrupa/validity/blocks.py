@@ -7,6 +7,7 @@ from scipy.sparse import csr_array
 from agrupa.kernels.chunks import map_tasks
 from agrupa.kernels.jit import frozen
 from agrupa.kernels.pairs import add_minima, squared_deviations
+from agrupa.options import check_choice
 from agrupa.validity.matrices import check_square
 from agrupa.validity.memberships import check_memberships
 
@@ -23,7 +24,7 @@ def br_index(U: ArrayLike, form: str = "thesis", *, n_jobs: int | None = None) -
     ``form`` is ``"thesis"``, which matches the published choices, ``"printed"``, the published equation, or
     ``"per_cluster"``. Clusters that win no row have no block, and with fewer than two blocks the result is NaN.
     """
-    _check_form(form)
+    check_choice(form, "form", *BR_FORMS)
     return block_contrast(block_means(U, n_jobs=n_jobs), form)
 
 
@@ -52,7 +53,7 @@ def block_contrast(means: np.ndarray, form: str) -> float:
 
 def block_index(affinity: ArrayLike, labels: ArrayLike, form: str = "thesis") -> float:
     """BR for any symmetric affinity matrix, such as a kernel's. Every distinct label is a block, -1 included."""
-    _check_form(form)
+    check_choice(form, "form", *BR_FORMS)
     affinity = check_square(affinity, "affinity")
     if np.shape(labels) != (len(affinity),):
         raise ValueError(f"labels has shape {np.shape(labels)}, but the affinity matrix has {len(affinity)} rows.")
@@ -66,7 +67,7 @@ def variability_index(U: ArrayLike, form: str = "thesis", *, n_jobs: int | None 
 
     The thesis suggests using that spread; the formula is ours. Time grows with the square of a cluster's size.
     """
-    _check_form(form)
+    check_choice(form, "form", *BR_FORMS)
     U = check_memberships(U)
     labels = U.argmax(axis=1)
     if U.shape[1] * np.square(np.bincount(labels), dtype=np.float64).sum() > MAX_VARIABILITY_WORK:
@@ -93,8 +94,3 @@ def block_spread(U: np.ndarray, means: np.ndarray, n_jobs: int | None = None) ->
         return np.sqrt(sum(parts)) / n
 
     return float(np.mean(list(map(deviation, np.unique(labels), means.diagonal()))))
-
-
-def _check_form(form: str) -> None:
-    if form not in BR_FORMS:
-        raise ValueError(f"form must be one of {', '.join(BR_FORMS)}, not {form!r}.")

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from agrupa.kernels.chunks import fill_chunks
 from agrupa.kernels.jit import frozen
 from agrupa.kernels.pairs import mean_differences
+from agrupa.options import check_choice
 from agrupa.validity.matrices import check_matrix_size
 from agrupa.validity.scaling import Scaling, fit_scaling, scale
 
@@ -123,8 +124,7 @@ def ordinal_dissimilarity(table: Any, metric: str = "euclidean", *, levels: Leve
 
 def numeric_dissimilarity(X: ArrayLike, metric: str = "euclidean", *, scaling: str | None = "zscore") -> np.ndarray:
     """The ``"euclidean"`` or ``"manhattan"`` distance after scaling. With gaps, the sum is scaled up to all columns."""
-    if metric not in ("euclidean", "manhattan"):
-        raise ValueError(f'metric must be "euclidean" or "manhattan", not {metric!r}.')
+    check_choice(metric, "metric", "euclidean", "manhattan")
     X = np.column_stack([_numbers(values) for _, values in _frame(X).items()])
     d, squared = X.shape[1], metric == "euclidean"
     distances = _compare(
@@ -139,8 +139,7 @@ def _fit_column(values: pd.Series, kind: str | None, levels: Sequence[Any] | Non
         levels = values.cat.categories
     if kind is None:
         kind = "ordinal" if levels is not None else "numeric" if values.dtype.kind in "iufmM" else "nominal"
-    if kind not in KINDS:
-        raise ValueError(f"The kind of column {values.name!r} must be one of {', '.join(KINDS)}, not {kind!r}.")
+    check_choice(kind, f"The kind of column {values.name!r}", *KINDS)
     if not 0 <= weight < np.inf:
         raise ValueError(f"The weight of column {values.name!r} must be finite and not negative.")
     order = None

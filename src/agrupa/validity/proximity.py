@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
+from agrupa.options import check_choice
 from agrupa.validity.matrices import check_matrix_size
 from agrupa.validity.memberships import check_memberships
 from agrupa.validity.seriation import SERIATIONS, seriate
@@ -40,8 +41,7 @@ def proximity_picture(
     ``order`` arranges each block: by falling ``"membership"``, as in the ``"input"``, or by a method of ``seriate``.
     Above ``max_rows`` rows are drawn in proportion to the clusters' sizes, at least one from each.
     """
-    if order not in BLOCK_ORDERS:
-        raise ValueError(f"order must be one of {', '.join(BLOCK_ORDERS)}, not {order!r}.")
+    check_choice(order, "order", *BLOCK_ORDERS)
     U = check_memberships(U)
     labels = U.argmax(axis=1)
     clusters, sizes = np.unique(labels, return_counts=True)

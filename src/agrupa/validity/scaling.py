@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from agrupa.options import check_choice
+
 SCALINGS = ("range", "zscore", "mad")
 
 
@@ -35,8 +37,7 @@ def fit_scaling(X: ArrayLike, method: str = "zscore") -> Scaling:
     ``"range"`` maps a column onto [-1, 1]. ``"zscore"`` divides by the standard deviation (divisor n - 1) and
     ``"mad"`` by the mean absolute deviation; both are taken about the mean.
     """
-    if method not in SCALINGS:
-        raise ValueError(f"The scaling must be one of {', '.join(SCALINGS)}, not {method!r}.")
+    check_choice(method, "The scaling", *SCALINGS)
     X = _numbers(X)
     if not len(X):
         raise ValueError("Cannot fit a scaling to no rows.")

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 
 from agrupa.kernels.chunks import one_blas_thread
+from agrupa.options import check_choice
 from agrupa.validity.matrices import check_square
 
 SERIATIONS = ("side_to_side", "neighbourhood", "conformity", "minus", "plus")
@@ -27,8 +28,7 @@ def seriate(D: ArrayLike, method: str = "side_to_side", *, random_state: int | N
     the diagonal. Monotone systems put the dense core first: ``"conformity"`` sorts by total similarity, ``"minus"``
     peels off the least similar row, and ``"plus"`` adds the most similar one.
     """
-    if method not in SERIATIONS:
-        raise ValueError(f"The seriation must be one of {', '.join(SERIATIONS)}, not {method!r}.")
+    check_choice(method, "The seriation", *SERIATIONS)
     D = check_square(D, "dissimilarity")
     if len(D) <= 2:
         return np.arange(len(D))
