@@ -5,8 +5,8 @@ from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs, make_moons
 
 from agrupa.auto.assess import assess
-from agrupa.auto.border import _soundings, measure_border, project
-from agrupa.auto.gaps import split_at_gaps
+from agrupa.auto.border import _soundings, measure_borders, project
+from agrupa.auto.gaps import _link_keys, split_at_gaps
 from agrupa.auto.graph import neighbour_graph
 from agrupa.auto.grouping import Grouping
 from agrupa.auto.labels import agreed, cross_counts
@@ -30,6 +30,18 @@ def test_no_region_lies_across_a_gap(rng):
     labels = split_at_gaps(neighbour_graph(np.vstack([band, band + np.array([0, 1.4])])), 10)
     assert not set(labels[:600]) & set(labels[600:])
     assert labels.max() < 10
+
+
+def test_links_sort_by_mutual_reachability_and_each_pair_comes_once(rng):
+    graph = neighbour_graph(rng.normal(size=(200, 2)))
+    index, lengths, core = graph.neighbours, graph.log_distance, graph.log_distance[:, 2].copy()
+    keys = np.empty(index.size, np.int64)
+    row, rank = np.divmod(np.sort(keys[: _link_keys(index, lengths, core, 13, keys)]) % 2**13, 32)
+    levels = np.maximum(np.maximum(core[:, None], core[index]), lengths) + 1e-3 * lengths
+    assert np.diff(levels[row, rank]).min() > -1e-11
+    pairs = {frozenset((one, other)) for one in range(200) for other in index[one]}
+    assert set(map(frozenset, zip(row, index[row, rank], strict=True))) == pairs
+    assert len(row) <= len(pairs) + 200  # a row's last link cannot tell whether it is mutual
 
 
 def test_long_tails_are_drawn_in_and_short_ones_left(rng):
@@ -61,13 +73,13 @@ def test_held_out_places_equal_refitting_without_the_row(rng):
         low, high = X[rest & ~side].mean(axis=0), X[rest & side].mean(axis=0)
         direction = np.linalg.solve(scatter(rest) + ridge, high - low)
         expected.append((row - low) @ direction / ((high - low) @ direction))
-    np.testing.assert_allclose(project(X[~side], X[side])[1], expected)
+    np.testing.assert_allclose(project(X, 12)[1], expected)
 
 
 def border_between(first, second):
     X = np.vstack([first, second])
     graph = neighbour_graph(X)
-    return measure_border(X, graph.neighbours, graph.sparsity(), *np.split(np.arange(len(X)), [len(first)]))
+    return measure_borders(X, graph, [np.split(np.arange(len(X)), [len(first)])])[0]
 
 
 def test_a_border_between_bells_has_the_worked_values(rng):

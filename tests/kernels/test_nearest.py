@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agrupa.kernels.nearest import k_nearest, nearest, nearest_among
+from agrupa.kernels.nearest import nearest
+from agrupa.kernels.neighbours import k_nearest, nearest_among
 
 FLOATS = [np.float32, np.float64]
 
@@ -32,8 +33,18 @@ def test_equals_numpy_with_ties_to_the_lowest_index(dtype, n, m, d, k):
 def test_rows_among_themselves_equal_numpy(n, d, k):
     X = np.random.default_rng([n, d]).normal(size=(n, d))
     expected, (index, distance) = squared_distances(X, X), nearest_among(X, min(k, n))
-    np.testing.assert_array_equal(index, expected.argsort(axis=1)[:, :k])
-    np.testing.assert_allclose(distance, np.sort(expected, axis=1)[:, :k])
+    for found in (distance, np.take_along_axis(expected, index, axis=1)):
+        np.testing.assert_allclose(np.sqrt(found), np.sqrt(np.sort(expected, axis=1)[:, :k]), atol=2e-6)
+    assert (np.diff(np.sort(index, axis=1), axis=1) > 0).all()
+
+
+@pytest.mark.parametrize(("far", "spread"), [(1, 1e-9), (1e9, 1), (1e60, 1e55)])
+def test_rows_that_float32_cannot_tell_apart_find_their_neighbours(far, spread):
+    X = np.random.default_rng(0).normal(size=(300, 3))
+    X[:100] = far + spread * X[:100]
+    expected, (index, distance) = squared_distances(X, X), nearest_among(X, 5)
+    for found in (distance, np.take_along_axis(expected, index, axis=1)):
+        np.testing.assert_allclose(found, np.sort(expected, axis=1)[:, :5], rtol=1e-4)
 
 
 @pytest.mark.parametrize(("dtype", "far"), [(np.float32, 1e5), (np.float64, 1e12)])

@@ -9,6 +9,7 @@ import numpy as np
 import agrupa
 from agrupa.auto.assess import assess
 from agrupa.auto.grouping import Grouping
+from agrupa.checks import blocks_to_fit
 from agrupa.kernels.rows import AnyRows
 from agrupa.methods.som import SOM
 from agrupa.methods.stand_in import stand_in
@@ -61,8 +62,9 @@ def run_method(
 ) -> Found:
     shared: dict[str, Any] = {"random_state": random_state, "n_jobs": n_jobs}
     if method == "auto":
-        auto = agrupa.AutoCluster(n_clusters, min_size=min_size, **shared).fit(X)
-        return Found(auto.grouping_, auto.verdict_, auto.borders_)
+        auto = agrupa.AutoCluster(n_clusters, min_size=min_size, **shared)
+        judged = auto.assess(blocks_to_fit(auto, X))
+        return Found(judged.grouping, judged.verdict, judged.borders)
     if n_clusters is None and method in NEED_K:
         n_clusters = agrupa.select_k(X, **shared).best_k
     rows = X if method in TAKE_BLOCKS else stand_in(X, n_clusters or 1, generator(random_state), n_jobs)

@@ -71,7 +71,7 @@ def conclude(
         cells = cells._replace(cell_labels=rank[cells.cell_labels])
     order = np.argsort(cells.cell_labels, kind="stable")
     grouping = Grouping(prototypes, prototype_labels, *(array[order] for array in cells))
-    borders = group_borders(sample, in_sample, found.pieces)
+    borders = group_borders(sample, in_sample, found.pieces, n_jobs)
     return Assessment(grouping, labels, _verdict(found, in_sample), borders, merge_order(borders, grouping.n_clusters))
 
 

@@ -1,10 +1,15 @@
 """What the rows of two pieces look like along the line that best tells them apart."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from agrupa.auto.graph import Graph
+from agrupa.auto.labels import ranked
 from agrupa.auto.mixture import TINY
+from agrupa.kernels.chunks import map_tasks
 from agrupa.kernels.jit import kernel
 
 _BINS = 20  # from one piece's median to the other's
@@ -12,6 +17,7 @@ _WINDOWS = (3, 5, 7, 10, 14)
 _DEPTHS = np.array([1.0, 0.7, 0.3])  # any valley, a deep one and a gap lie below these shares of the lower peak
 _SURE = 3.0  # the z-score at which a valley counts
 _LINKS, _NARROW = 8, 0.25
+_CELLS_FOR_THREADS = 40_000
 
 
 class Border(NamedTuple):
@@ -39,20 +45,29 @@ class Border(NamedTuple):
         return self.neck < _NARROW or (self.deep_valley > _SURE and self.thinning > 0)
 
 
-def measure_border(
+def measure_borders(
+    X: np.ndarray, graph: Graph, pairs: Sequence[Sequence[np.ndarray]], n_jobs: int | None = None
+) -> list[Border]:
+    """The evidence between each two sets of row numbers."""
+    measure = partial(_measure, X, graph.neighbours, graph.sparsity)
+    return list(map_tasks(lambda pair: measure(*pair), pairs, n_jobs if X.size >= _CELLS_FOR_THREADS else 1))
+
+
+def _measure(
     X: np.ndarray, neighbours: np.ndarray, sparsity: np.ndarray, first: np.ndarray, second: np.ndarray
 ) -> Border:
-    """The evidence between the rows numbered ``first`` and ``second``. Sparsity is minus the log density."""
-    fitted, held_out = project(X[first], X[second])
     n, rows = len(first), np.concatenate([first, second])
-    scatter = n * held_out[:n].var() + len(second) * held_out[n:].var()
-    separation = max((held_out[n:].mean() - held_out[:n].mean()) / np.sqrt(scatter / len(rows) + TINY), 0.1)
-    low, high = _middle(held_out[:n]), _middle(held_out[n:])
+    both = project(X.take(rows, axis=0), n)
+    (fitted, held_out), sizes = both, [n, len(second)]
+    means = np.add.reduceat(both, [0, n], axis=1) / sizes
+    scatters = np.add.reduceat(np.square(both - means.repeat(sizes, axis=1)), [0, n], axis=1)
+    separation = max((means[1, 1] - means[1, 0]) / np.sqrt(scatters[1].sum() / len(rows) + TINY), 0.1)
+    low, high = ranked(held_out[:n], 0.5), ranked(held_out[n:], 0.5)
     # Past the medians, half as far again: enough to hold both peaks.
     bins = np.floor(_BINS * (0.5 + (held_out - low) / max(high - low, TINY)))
     totals = np.bincount(1 + bins[(bins >= 0) & (bins < 2 * _BINS)].astype(np.intp), minlength=2 * _BINS + 1).cumsum()
 
-    widths = fitted[:n].std() + 1e-6, fitted[n:].std() + 1e-6
+    widths = (np.sqrt(scatters[0] / sizes) + 1e-6).tolist()
     places = np.full(len(X), np.nan)
     places[rows] = fitted
     count, crossing, sparse = _soundings(places, rows, neighbours, sparsity, *widths).tolist()
@@ -73,10 +88,6 @@ def measure_border(
     )
 
 
-def _middle(values: np.ndarray) -> float:
-    return np.partition(values, len(values) // 2)[len(values) // 2]
-
-
 @kernel
 def _soundings(
     places: np.ndarray, rows: np.ndarray, neighbours: np.ndarray, sparsity: np.ndarray, first: float, second: float
@@ -85,44 +96,55 @@ def _soundings(
 
     ``first`` and ``second`` are the pieces' spreads. Rows of other pieces have the place NaN.
     """
-    border, found, usual = first / (first + second), np.empty((3, 3)), 0.0
+    border, usual = first / (first + second), 0.0
+    spots, widths, near = (border, 0.0, 1.0), (min(first, second), first, second), 0.45 * min(border, 1 - border)
+    found, weights = np.zeros((3, 3)), np.zeros(3)
     for row in rows:
         usual += sparsity[row] / len(rows)
-    for at, (spot, width) in enumerate(((border, min(first, second)), (0.0, first), (1.0, second))):
-        count, crossing, total, weights = 0.5, 1.0, 0.0, 1e-12
-        for row in rows:
-            offset, excess = places[row] - spot, sparsity[row] - usual
-            count += abs(offset) < 0.45 * min(border, 1 - border)
-            for rank in range(min(_LINKS, neighbours.shape[1])):
-                crossing += offset * (places[neighbours[row, rank]] - spot) < 0
-            weight = np.exp(-3 * (offset / width) ** 2 - min(max(excess, -5.0), 5.0)) + 1e-12
-            total, weights = total + weight * excess, weights + weight
-        found[0, at], found[1, at], found[2, at] = count, crossing, total / weights
+    for row in rows:
+        here, excess, low, high = places[row], sparsity[row] - usual, np.inf, -np.inf
+        for rank in range(min(_LINKS, neighbours.shape[1])):
+            there = places[neighbours[row, rank]]
+            low, high = there if there < low else low, there if there > high else high
+        for at in range(3):
+            offset = here - spots[at]
+            found[0, at] += abs(offset) < near
+            for rank in range(min(_LINKS, neighbours.shape[1]) if min(low, here) < spots[at] < max(high, here) else 0):
+                found[1, at] += offset * (places[neighbours[row, rank]] - spots[at]) < 0
+            exponent = -3 * (offset / widths[at]) ** 2 - min(max(excess, -5.0), 5.0)
+            weight = (np.exp(exponent) if exponent > -40 else 0.0) + 1e-12
+            found[2, at] += weight * excess
+            weights[at] += weight
+    for at in range(3):
+        found[0, at], found[1, at], found[2, at] = found[0, at] + 0.5, found[1, at] + 1, found[2, at] / weights[at]
     return found
 
 
-def project(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's place on Fisher's direction, with the means at 0 and 1.
+def project(X: np.ndarray, n: int) -> np.ndarray:
+    """Each row's place on Fisher's direction, with the mean of the first n rows at 0 and that of the others at 1.
 
     The place comes twice. The second leaves the row out of the fit, since in many columns a direction
     that is fitted to the rows always shows a valley.
     """
-    d, sizes = first.shape[1], (len(first), len(second))
-    centres = first.mean(axis=0), second.mean(axis=0)
-    residuals, side = np.concatenate([first - centres[0], second - centres[1]]), np.repeat([0.0, 1.0], sizes)
+    side, own = np.zeros(len(X)), np.full(len(X), float(n))
+    side[n:], own[n:] = 1, len(X) - n
+    members = np.array([1 - side, side])
+    centres = (members / own) @ X
+    residuals = X - members.T @ centres
     scatter = residuals.T @ residuals
-    inverse = np.linalg.inv(scatter + (scatter.trace() / len(side) + TINY) * np.eye(d))
+    scatter.flat[:: X.shape[1] + 1] += scatter.trace() / len(X) + TINY
+    inverse = np.linalg.inv(scatter)
     direction = inverse @ (centres[1] - centres[0])
     squared = float((centres[1] - centres[0]) @ direction) + TINY
     along, leverage = residuals @ direction, np.einsum("ij,ij->i", residuals @ inverse, residuals)
 
     # Removing a row shifts its mean and takes one rank off the scatter (Sherman-Morrison).
-    pull = 1 / np.maximum(np.repeat(sizes, sizes) - 1, 1)
+    pull = 1 / np.maximum(own - 1, 1)
     shift = (2 * side - 1) * pull
     moved = along - shift * leverage
     without = (1 + pull) * moved / np.maximum(1 - (1 + pull) * leverage, 0.05)
     squared_without = np.maximum(squared - shift * (along + moved) + moved * without, TINY)
-    return side + along / squared, side + without / squared_without
+    return side + np.array([along / squared, without / squared_without])
 
 
 @kernel

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agrupa.auto.labels import rows_by_label
+from agrupa.auto.labels import ranked, rows_by_label
 from agrupa.kernels.kmeans import kmeans
-from agrupa.kernels.nearest import nearest
+from agrupa.kernels.nearest import nearest, nearest_in_chunk
 
 _MOST_CELLS = 1024
 
@@ -29,7 +29,8 @@ def make_cells(X: np.ndarray, labels: np.ndarray, dimension: float) -> Cells:
     cell_labels = np.repeat(np.arange(len(groups)), [len(centres) for centres, _ in parts])
     scales = np.concatenate([scales for _, scales in parts], axis=1)
     # A group of equal rows has no spread of its own.
-    scales[scales == 0] = max(np.median(scales), 1e-3 * float(np.ptp(X, axis=0).max()) ** 2) or 1
+    if not scales.all():
+        scales[scales == 0] = max(np.median(scales), 1e-3 * float(np.ptp(X, axis=0).max()) ** 2) or 1
     return Cells(np.concatenate([centres for centres, _ in parts]), cell_labels, *scales)
 
 
@@ -39,11 +40,11 @@ def _cut(X: np.ndarray, count: int, dimension: float) -> tuple[np.ndarray, np.nd
     # A cell of one or two rows would shelter outliers.
     sizes = np.bincount(cell, minlength=count)
     centres = centres[sizes >= min(3, int(sizes.max()))]
-    cell, distance = nearest(X, centres)
+    cell, distance = nearest_in_chunk(X, centres)
     # Nor may one wild row widen a cell.
-    far = 4 * float(np.quantile(distance, 0.95, method="lower"))
+    far = 4 * ranked(distance, 0.95 - 0.5 / len(X))
     spread = np.bincount(cell, distance.clip(max=far), len(centres)) / np.bincount(cell, None, len(centres)).clip(1)
-    usual = np.median(spread[cell])
+    usual = ranked(spread[cell], 0.5)
     # Distances vary less in more dimensions. The factors match confidence to the error rate on generated groups.
     reach = max(usual * (1 + 4 / np.sqrt(dimension)) ** 2, far)
     return centres, np.array([np.full(len(centres), reach), np.maximum(spread, usual) * 5 / dimension**1.3])

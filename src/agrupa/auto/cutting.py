@@ -29,12 +29,12 @@ def cut_into_pieces(sample: Sample, smallest: int, rng: np.random.Generator, n_j
         fewest = -(-_FEWEST_PIECES * len(rows) // len(points))
         return find_pieces(graph.main_axes(points, rows), graph.among(rows), smallest, rng, fewest)
 
-    regions, pieces = split_at_gaps(graph, smallest), np.full(len(points), -1)
-    tasks = list(zip(rows_by_label(regions), rng.spawn(regions.max() + 1), strict=True))
     threads = n_jobs if points.size >= _CELLS_FOR_THREADS else 1
+    regions, pieces = split_at_gaps(graph, smallest, threads), np.full(len(points), -1)
+    tasks = list(zip(rows_by_label(regions), rng.spawn(regions.max() + 1), strict=True))
     for (rows, _), own in zip(tasks, map_tasks(cut, tasks, threads), strict=True):
         pieces[rows] = pieces.max() + 1 + own
-    return Mosaic(graph, graph.main_axes(points, np.arange(len(points))), pieces, regions)
+    return Mosaic(graph, graph.main_axes(points), pieces, regions, n_jobs)
 
 
 def settled_pieces(mosaic: Mosaic, groups: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 
-from agrupa.auto.assess import conclude
+from agrupa.auto.assess import Assessment, conclude
 from agrupa.auto.cells import faithful_prototypes, make_cells
 from agrupa.auto.fixed_k import divide, towards_k_groups
 from agrupa.auto.isolated import find_isolated, with_isolated
@@ -68,16 +68,8 @@ class AutoCluster(ClusterMixin, BaseEstimator):
     @one_blas_thread()
     def fit(self, X: ArrayLike | Rows, y: None = None) -> Self:
         rows = blocks_to_fit(self, X)
-        self._check_parameters(rows)
-        sample, found, labels = self._search(rows, generator(self.random_state))
-        cells = make_cells(sample.rows, labels, sample.graph.dimension())
-        prototypes = faithful_prototypes(sample.rows, labels, cells)
-        min_size = (self.n_clusters is None and self.min_size) or 1
-        result = conclude(rows, sample, found, *prototypes, self.n_jobs, cells, min_size)
-        self.grouping_, self.labels_, self.verdict_, self.borders_, self.merges_ = result
+        self.grouping_, self.labels_, self.verdict_, self.borders_, self.merges_ = self.assess(rows)
         self.n_clusters_ = self.grouping_.n_clusters
-        if self.n_clusters is None and self.n_clusters_ == 1:
-            self.verdict_ = "none"
         self.prototypes_, self.prototype_labels_ = self.grouping_.prototypes, self.grouping_.prototype_labels
         if isinstance(rows, Rows):
             label, n_jobs = self.grouping_.label, self.n_jobs
@@ -86,6 +78,18 @@ class AutoCluster(ClusterMixin, BaseEstimator):
         else:
             self.confidence_, self.outlier_ = self.grouping_.judge(rows, self.labels_, self.n_jobs)
         return self
+
+    @one_blas_thread()
+    def assess(self, rows: AnyRows) -> Assessment:
+        """The groups of checked rows, for callers that score the rows themselves. Nothing is stored."""
+        self._check_parameters(rows)
+        sample, found, labels = self._search(rows, generator(self.random_state))
+        cells = make_cells(sample.rows, labels, sample.graph.dimension())
+        prototypes = faithful_prototypes(sample.rows, labels, cells)
+        min_size = (self.n_clusters is None and self.min_size) or 1
+        result = conclude(rows, sample, found, *prototypes, self.n_jobs, cells, min_size)
+        alone = self.n_clusters is None and result.grouping.n_clusters == 1
+        return result._replace(verdict="none") if alone else result
 
     @row_by_row
     def predict(self, X: ArrayLike) -> np.ndarray:

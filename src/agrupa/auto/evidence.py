@@ -2,10 +2,11 @@
 
 import numpy as np
 from scipy.cluster.hierarchy import linkage
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial.distance import cdist
 
-from agrupa.auto.border import Border, measure_border
+from agrupa.auto.border import measure_borders
 from agrupa.auto.labels import renumbered, rows_by_label
 from agrupa.auto.sample import Sample
 from agrupa.auto.seams import find_seams
@@ -16,7 +17,7 @@ BORDER = np.dtype(
 )
 
 
-def group_borders(sample: Sample, labels: np.ndarray, pieces: np.ndarray) -> np.ndarray:
+def group_borders(sample: Sample, labels: np.ndarray, pieces: np.ndarray, n_jobs: int | None) -> np.ndarray:
     """A record for each two neighbouring groups, least separated first.
 
     It is measured on the pieces where they meet or on the whole groups, whichever lie farther apart.
@@ -26,24 +27,22 @@ def group_borders(sample: Sample, labels: np.ndarray, pieces: np.ndarray) -> np.
     group[pieces] = labels
     if len(set(group)) == 1:
         return np.empty(0, BORDER)
-    graph, members, sparsity = sample.graph, rows_by_label(pieces), sample.graph.sparsity()
-    axes = graph.main_axes(sample.points, np.arange(len(labels)))
+    graph, members = sample.graph, rows_by_label(pieces)
+    axes = graph.main_axes(sample.points)
     # Groups that no link joins still have a nearest neighbour.
     centres = group_means(axes, pieces)[0]
-    bridges = np.transpose(minimum_spanning_tree(1 + cdist(centres, centres)).nonzero()).tolist()
+    bridges = np.transpose(minimum_spanning_tree(csr_array(1 + cdist(centres, centres))).nonzero()).tolist()
     meetings: dict[tuple[int, ...], tuple[int, int]] = {}
     for a, b in [*find_seams(graph, pieces).ends.tolist(), *bridges]:
         if group[a] != group[b]:
             meetings.setdefault(tuple(sorted(group[[a, b]])), (a, b))
 
-    def measure(groups: tuple[int, ...], pair: tuple[int, int]) -> Border:
-        views = [[members[piece] for piece in pair], [np.flatnonzero(labels == label) for label in groups]]
-        views = views[: 1 + (np.isin(group, groups).sum() > 2)]
-        found = (measure_border(axes, graph.neighbours, sparsity, *sides) for sides in views)
-        return max(found, key=lambda border: border.separation)
-
-    measured = {groups: measure(groups, pair) for groups, pair in meetings.items()}
-    records = [(*groups, border.separation, border.valley, border.density) for groups, border in measured.items()]
+    whole, counts = rows_by_label(labels), np.bincount(group)
+    views = [(groups, members[a], members[b]) for groups, (a, b) in meetings.items()]
+    views += [((a, b), whole[a], whole[b]) for a, b in meetings if counts[a] + counts[b] > 2]
+    measured = zip(views, measure_borders(axes, graph, [view[1:] for view in views], n_jobs), strict=True)
+    widest = {view[0]: border for view, border in sorted(measured, key=lambda pair: pair[1].separation)}
+    records = [(*groups, border.separation, border.valley, border.density) for groups, border in widest.items()]
     return np.sort(np.array(records, BORDER), order="separation")
 
 

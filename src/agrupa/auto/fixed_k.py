@@ -35,7 +35,7 @@ def towards_k_groups(
     labels = _without_specks(sample.points, found.labels, k)
     if labels.max() + 1 == k:
         return labels
-    return cut_tree(merge_order(group_borders(sample, labels, found.pieces), labels.max() + 1), k)[labels, 0]
+    return cut_tree(merge_order(group_borders(sample, labels, found.pieces, n_jobs), labels.max() + 1), k)[labels, 0]
 
 
 def _without_specks(X: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:

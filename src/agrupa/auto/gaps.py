@@ -8,12 +8,14 @@ import numpy as np
 
 from agrupa.auto.graph import Graph
 from agrupa.auto.labels import renumbered
+from agrupa.kernels.chunks import map_tasks
 from agrupa.kernels.jit import inlined, kernel
 
 # Few neighbours see narrow gaps and many see through noise. A larger table has more places for a gap to open
 # by chance, most of all among few neighbours, so each scale's bar rises with this power of the row count.
 _SCALES = {3: 0.4, 8: 0.4, 20: 0.15}
 _BAR_AT_500_ROWS = 4.5  # low: a false gap is closed again later, while a piece across a true one is not cut
+_RANK_BITS = 5  # a link is its row, and the rank of the neighbour in these low bits
 _EVENEST = 0.15  # no branch counts as more even than this spread of log distances
 
 
@@ -40,24 +42,30 @@ def _evidence(branch: np.ndarray, level: float, k: int, thick_axes: int) -> floa
 @kernel
 def _join(
     index: np.ndarray,
+    lengths: np.ndarray,
     links: np.ndarray,
-    levels: np.ndarray,
+    labels: np.ndarray,
     branches: np.ndarray,
     k: int,
     thick_axes: int,
     smallest: int,
     bar: float,
 ) -> np.ndarray:
-    """The root of each row after joining along ``links``, which are positions in the flattened index."""
+    """The root of each row after joining along ``links``, except those between two labels."""
     parent, settled = np.arange(len(index)), np.zeros(len(index), np.bool_)
     for link in links:
-        row, rank = divmod(link, index.shape[1])
-        a, b = _root(parent, row), _root(parent, index[row, rank])
+        row, rank = link >> _RANK_BITS, link & ((1 << _RANK_BITS) - 1)
+        other = index[row, rank]
+        if parent[row] == parent[other] or labels[row] != labels[other]:
+            continue
+        a, b = _root(parent, row), _root(parent, other)
+        parent[row], parent[other] = a, b
         if a == b or (settled[a] and settled[b]):
             continue
+        level = max(lengths[row, k - 1], lengths[other, k - 1], lengths[row, rank])
         stands = min(branches[a, 0], branches[b, 0]) >= smallest
         for side in (a, b):
-            stands = stands and (settled[side] or _evidence(branches[side], levels[row, rank], k, thick_axes) > bar)
+            stands = stands and (settled[side] or _evidence(branches[side], level, k, thick_axes) > bar)
         if stands:
             settled[a] = settled[b] = True
             continue
@@ -71,17 +79,37 @@ def _join(
     return parent
 
 
-def split_at_gaps(graph: Graph, smallest: int) -> np.ndarray:
+@kernel
+def _link_keys(index: np.ndarray, lengths: np.ndarray, core: np.ndarray, bits: int, keys: np.ndarray) -> int:
+    """Fill keys with each link's level, in fixed point, above ``bits`` bits for its place. Returns how many there are.
+
+    Such integers sort several times as fast as ``argsort`` would order the levels.
+    """
+    count, unit = 0, 1 << (53 - bits)
+    for row in range(len(index)):
+        for rank in range(index.shape[1]):
+            other, length = index[row, rank], lengths[row, rank]
+            # The link's own length breaks the many ties, so that a loose row joins its nearest neighbour.
+            level = max(core[row], core[other], length) + 1e-3 * length
+            keys[count] = np.int64(level * unit) << bits | row << _RANK_BITS | rank
+            count += (row < other) | (length >= lengths[other, -1])  # a mutual link is needed once
+    return count
+
+
+def split_at_gaps(graph: Graph, smallest: int, n_jobs: int | None = None) -> np.ndarray:
     """A label for each row. Each scale may split the groups of the one before."""
-    n, width = graph.neighbours.shape
-    labels = np.zeros(n, np.intp)
-    for k in [k for k in _SCALES if k <= width]:
+    index, lengths, n = graph.neighbours, graph.log_distance, len(graph.neighbours)
+    labels, bits = np.zeros(n, np.intp), n.bit_length() + _RANK_BITS
+
+    def densest_first(k: int) -> tuple[np.ndarray, np.ndarray]:
+        core, keys = lengths[:, k - 1].copy(), np.empty(index.size, np.int64)
+        links = keys[: _link_keys(index, lengths, core, bits, keys)]
+        links.sort()
+        links &= (1 << bits) - 1
+        return links, np.column_stack([np.ones(n), graph.slope, core, core * core])
+
+    scales = [k for k in _SCALES if k <= index.shape[1]]
+    for k, (links, branches) in zip(scales, map_tasks(densest_first, scales, n_jobs), strict=True):
         bar = _BAR_AT_500_ROWS * (n / 500) ** _SCALES[k]
-        core = graph.log_distance[:, k - 1]
-        levels = np.maximum(np.maximum(core[:, None], core[graph.neighbours]), graph.log_distance)
-        inside = np.flatnonzero(labels[:, None] == labels[graph.neighbours])
-        # The link's own length breaks the many ties, so that a loose row joins its nearest neighbour.
-        links = inside[np.argsort((levels + 1e-3 * graph.log_distance).ravel()[inside])]
-        branches = np.column_stack([np.ones(n), graph.slope, core, core * core])
-        labels = renumbered(_join(graph.neighbours, links, levels, branches, k, graph.thick_axes, smallest, bar))
+        labels = renumbered(_join(index, lengths, links, labels, branches, k, graph.thick_axes, smallest, bar))
     return labels

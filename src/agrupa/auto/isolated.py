@@ -7,7 +7,8 @@ import numpy as np
 from agrupa.auto.labels import renumbered
 from agrupa.auto.sample import Sample, sample_size
 from agrupa.auto.search import Finding, usual_smallest
-from agrupa.kernels.nearest import k_nearest, nearest
+from agrupa.kernels.nearest import nearest
+from agrupa.kernels.neighbours import k_nearest
 from agrupa.kernels.rows import AnyRows, farthest, lowest
 
 _PROBES, _MOST_MATES, _MISSES = 256, 50, 3

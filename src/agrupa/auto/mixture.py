@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agrupa.auto.labels import renumbered
-from agrupa.kernels.gaussians import cholesky, log_densities, to_shares, weighted_moments
+from agrupa.kernels.gaussians import cholesky, expected_shares, padded, weighted_moments
 from agrupa.kernels.jit import kernel
 
 _FEWEST_ROWS = 4
@@ -19,10 +19,16 @@ class Moments(NamedTuple):
 
 
 def moments_of(X: np.ndarray, labels: np.ndarray) -> Moments:
-    m, d = labels.max() + 1, X.shape[1]
-    moments = Moments(np.empty(m), np.empty((m, d)), np.empty((m, d, d)))
-    weighted_moments(np.ascontiguousarray(X.T), (labels == np.arange(m)[:, None]).astype(float), *moments)
-    return moments
+    return _begin(X, labels)[-1]
+
+
+def _begin(X: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, Moments]:
+    """An order that keeps each piece's rows together, the columns and the shares in that order, and the moments."""
+    (n, d), m, order = X.shape, labels.max() + 1, np.argsort(labels.astype(np.uint16), kind="stable")
+    columns, shares, moments = padded(d, n), padded(m, n), Moments(np.empty(m), np.empty((m, d)), np.empty((m, d, d)))
+    columns[:, :n], shares[labels[order], np.arange(n)] = X.take(order, axis=0).T, 1
+    weighted_moments(columns, shares, *moments)
+    return order, columns, shares, moments
 
 
 @kernel
@@ -35,12 +41,12 @@ def _shapes(sizes: np.ndarray, scatters: np.ndarray, factors: np.ndarray, offset
         for i in range(d):
             widths[g] += scatters[g, i, i] / (d * max(sizes[g], TINY)) + TINY / d
         for i in range(d):
-            for j in range(i + 1):
+            for j in range(d):
                 common[i, j] += scatters[g, i, j] / widths[g] + (i == j) * d / m
     lean = d * d / 2  # as many rows as a covariance has entries
     for g in range(m):
         for i in range(d):
-            for j in range(i + 1):
+            for j in range(d):
                 leaning = scatters[g, i, j] + lean * widths[g] * common[i, j] / (total + d)
                 factors[g, i, j] = leaning / (sizes[g] + lean)
         volume = cholesky(factors[g])
@@ -49,14 +55,14 @@ def _shapes(sizes: np.ndarray, scatters: np.ndarray, factors: np.ndarray, offset
 
 def refit(X: np.ndarray, labels: np.ndarray, rounds: int) -> tuple[np.ndarray, Moments]:
     """Each row's likeliest piece, and the pieces' moments, after rounds of EM that start from these labels."""
-    columns, moments = np.ascontiguousarray(X.T), moments_of(X, labels)
-    factors, offsets = np.empty_like(moments.scatters), np.empty_like(moments.sizes)
-    shares = np.empty((len(offsets), len(X)))
+    order, columns, shares, moments = _begin(X, labels)
+    factors, offsets = padded(*moments.scatters.shape), np.empty_like(moments.sizes)
     for _ in range(rounds):
         _shapes(moments.sizes, moments.scatters, factors, offsets)
-        log_densities(columns, moments.means, factors, offsets, shares)
-        to_shares(shares)
+        expected_shares(columns, moments.means, factors, offsets, shares)
+        shares[:, len(X) :] = 0
         weighted_moments(columns, shares, *moments)
-    likeliest = shares.argmax(axis=0)
-    used = np.unique(likeliest)
+    likeliest = np.empty_like(order)
+    likeliest[order] = shares.argmax(axis=0)[: len(X)]
+    used = np.flatnonzero(np.bincount(likeliest))
     return renumbered(likeliest), Moments(*(part[used] for part in moments))

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from agrupa.auto.bells import bell_sums, compare_bells
-from agrupa.auto.border import Border, measure_border
+from agrupa.auto.border import Border, measure_borders
 from agrupa.auto.graph import Graph
 from agrupa.auto.labels import reduce_by, rows_by_label
 from agrupa.auto.seams import find_seams
@@ -16,13 +16,13 @@ _SIGNED = {"valley", "deep_valley", "gap", "thinning", "far_thinning", "margin"}
 class Mosaic:
     """``axes`` are the rows on their main axes; ``regions`` are what gaps had parted before the pieces were cut."""
 
-    def __init__(self, graph: Graph, axes: np.ndarray, pieces: np.ndarray, regions: np.ndarray) -> None:
-        self.graph, self.axes, self.pieces = graph, axes, pieces
+    def __init__(
+        self, graph: Graph, axes: np.ndarray, pieces: np.ndarray, regions: np.ndarray, n_jobs: int | None = None
+    ) -> None:
+        self.graph, self.axes, self.pieces, self.n_jobs = graph, axes, pieces, n_jobs
         self.sizes, self.seams = np.bincount(pieces), find_seams(graph, pieces)
-        members, sparsity, reaches = rows_by_label(pieces), graph.sparsity(), graph.reaches()
-        self.borders = [
-            measure_border(axes, graph.neighbours, sparsity, members[a], members[b]) for a, b in self.seams.ends
-        ]
+        members, sparsity, reaches = rows_by_label(pieces), graph.sparsity, graph.reaches
+        self.borders = measure_borders(axes, graph, [(members[a], members[b]) for a, b in self.seams.ends], n_jobs)
         self._regions = reduce_by(np.minimum, regions, pieces)
         self._dimension, self._width = graph.dimension(), axes.shape[1]
         self._bells = np.array([bell_sums(axes[rows], sparsity[rows]) for rows in members])

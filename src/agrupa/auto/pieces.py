@@ -5,7 +5,7 @@ import numpy as np
 from agrupa.auto.graph import links_between
 from agrupa.auto.labels import renumbered
 from agrupa.auto.mixture import TINY, Moments, moments_of, refit
-from agrupa.kernels.gaussians import cholesky
+from agrupa.kernels.gaussians import cholesky, padded
 from agrupa.kernels.jit import inlined, kernel
 from agrupa.kernels.kmeans import kmeans, kmeans_plus_plus
 
@@ -24,7 +24,7 @@ def find_pieces(
 
     def merged(pieces: np.ndarray, moments: Moments, loss: float) -> np.ndarray:
         touching = links_between(pieces, neighbours) > 0
-        return renumbered(_merge(*moments, touching, bar, loss, smallest, fewest)[pieces])
+        return renumbered(_merge(*moments, padded(d, d + 1), touching, bar, loss, smallest, fewest)[pieces])
 
     count = int(max(2, min(n / (15 + 0.7 * d), 1.5 * np.sqrt(n))))
     cells = renumbered(kmeans(X, kmeans_plus_plus(X, count, rng, trials=2), max_iter=6)[1])
@@ -35,31 +35,31 @@ def find_pieces(
     return pieces
 
 
-@inlined
-def _factor(scatters: np.ndarray, sizes: np.ndarray, a: int, b: int, factor: np.ndarray) -> float:
-    """The Cholesky factor of the pooled covariance of a and b, shrunk to a sphere; returns its log determinant."""
+@kernel
+def _factor(sizes: np.ndarray, means: np.ndarray, scatters: np.ndarray, a: int, b: int, factor: np.ndarray) -> float:
+    """The log determinant of the pooled covariance of a and b, shrunk to a sphere.
+
+    Column d of ``factor`` gets the step between their means, whitened by that covariance.
+    """
     d, size = len(factor), (sizes[a] + sizes[b]) / (1 + (a == b))
     scale, sphere = 1 / (size + d) / (1 + (a == b)), 0.0
     for i in range(d):
         sphere += (scatters[a, i, i] + scatters[b, i, i]) / size
     for i in range(d):
-        for j in range(i + 1):
-            factor[i, j] = scale * (scatters[a, i, j] + scatters[b, i, j] + (i == j) * sphere) + (i == j) * TINY
+        for j in range(d):
+            factor[i, j] = scale * (scatters[a, i, j] + scatters[b, i, j])
+        factor[i, i] += scale * sphere + TINY
+        factor[i, d] = means[a, i] - means[b, i]
     return cholesky(factor)
 
 
 @inlined
-def _gain(sizes: np.ndarray, means: np.ndarray, scatters: np.ndarray, volumes: np.ndarray, a: int, b: int) -> float:
+def _gain(sizes: np.ndarray, volumes: np.ndarray, a: int, b: int, pooled: float, factor: np.ndarray) -> float:
     """The log likelihood that is gained by keeping two pieces apart; about 0 for two halves of an even band."""
-    d, size = means.shape[1], sizes[a] + sizes[b]
-    factor, step, share, separation = np.empty((d, d)), np.empty(d), sizes[a] / size, 0.0
-    pooled = _factor(scatters, sizes, a, b, factor)
+    d, size = len(factor), sizes[a] + sizes[b]
+    share, separation = sizes[a] / size, 0.0
     for i in range(d):
-        left = means[a, i] - means[b, i]
-        for done in range(i):
-            left -= factor[i, done] * step[done]
-        step[i] = left / factor[i, i]
-        separation += step[i] * step[i]
+        separation += factor[i, d] * factor[i, d]
     from_means = np.log1p(separation * share * (1 - share)) / 2 + share * np.log(share) + (1 - share) * np.log1p(-share)
     from_shapes = (size * pooled - sizes[a] * volumes[a] - sizes[b] * volumes[b]) / 2
     return size * from_means + max(from_shapes - d * (d + 1) / 4 * np.log(size), 0.0)  # shapes pay BIC's price
@@ -70,6 +70,7 @@ def _merge(
     sizes: np.ndarray,
     means: np.ndarray,
     scatters: np.ndarray,
+    factor: np.ndarray,
     touching: np.ndarray,
     bar: float,
     loss: float,
@@ -77,19 +78,20 @@ def _merge(
     fewest: int,
 ) -> np.ndarray:
     """Merge touching pieces, least gain first, while any gains less than the bar. Returns each piece's new owner."""
-    m, d = means.shape
-    owner, volumes, factor = np.arange(m), np.empty(m), np.empty((d, d))
+    m = len(means)
+    owner, volumes = np.arange(m), np.empty(m)
     costs, stale = np.full((m, m), np.inf), np.ones(m, np.bool_)
     for remaining in range(m, 1, -1):
         lowest, kept, gone = np.inf, 0, 0
         for a in range(m):
             if stale[a]:
-                volumes[a] = _factor(scatters, sizes, a, a, factor)
+                volumes[a] = _factor(sizes, means, scatters, a, a, factor)
             for b in range(a if owner[a] == a else 0):
                 if not touching[a, b]:
                     continue
                 if stale[a] or stale[b]:
-                    gain, size = _gain(sizes, means, scatters, volumes, a, b), sizes[a] + sizes[b]
+                    pooled = _factor(sizes, means, scatters, a, b, factor)
+                    gain, size = _gain(sizes, volumes, a, b, pooled, factor), sizes[a] + sizes[b]
                     mergeable = gain < bar - loss * size or min(sizes[a], sizes[b]) < smallest
                     costs[a, b] = gain / np.sqrt(size) if mergeable else np.inf
                 if costs[a, b] < lowest and (remaining > fewest or min(sizes[a], sizes[b]) < smallest):

@@ -38,10 +38,11 @@ def draw_sample(X: AnyRows, rng: np.random.Generator, n_jobs: int | None, also: 
     drawn = sample_index(len(X), sample_size(X), rng)
     rows = X[drawn if also is None or isinstance(drawn, slice) else np.union1d(drawn, also)]
     order = _column_order(rows)
-    distinct, counts = distinct_rows(rows[:, order])
+    distinct, counts = distinct_rows(rows.take(order, axis=1))
     twin = rng.permutation(np.repeat(np.arange(len(distinct)), without_copies(distinct, counts)))
-    rows = distinct.take(np.argsort(order), axis=1)[twin]
-    spread, levels = spread_ties(distinct[twin], rng)
+    rows = distinct.take(twin, axis=0)
+    spread, levels = spread_ties(rows, rng)
+    rows = rows.take(np.argsort(order), axis=1)
     kept, measured = np.flatnonzero(levels >= min(2, int(levels.max()))), np.flatnonzero(levels > _FEW_LEVELS)
     # Beside measurements, a few flags would slice every group along them. They still count for the segments.
     points = spread.take(measured if 2 * len(measured) >= max(len(kept), 4) else kept, axis=1)
@@ -49,7 +50,7 @@ def draw_sample(X: AnyRows, rng: np.random.Generator, n_jobs: int | None, also: 
         left, lengths, axes = randomized_svd(spread - spread.mean(axis=0), _WIDE_AXES, n_iter=2, random_state=0)
         points = np.ascontiguousarray(left * (lengths / (lengths[0] or 1) * np.sqrt(len(rows))))
         kept = np.argsort(-(lengths[:8] ** 2) @ axes[:8] ** 2)[:_MOST_COLUMNS]
-    return Sample(rows, twin, points, order[kept], spread[:, kept], neighbour_graph(points, n_jobs))
+    return Sample(rows, twin, points, order[kept], spread.take(kept, axis=1), neighbour_graph(points, n_jobs))
 
 
 def _column_order(X: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
 
 from agrupa.auto.graph import Graph
 from agrupa.auto.labels import reduce_by
@@ -22,7 +23,7 @@ class Seams(NamedTuple):
 
 def find_seams(graph: Graph, pieces: np.ndarray) -> Seams:
     """The spine, and each piece's densest few. In many columns every piece touches every other."""
-    sizes, reaches = np.bincount(pieces), graph.reaches()
+    sizes, reaches = np.bincount(pieces), graph.reaches
     row, rank = np.nonzero(pieces[graph.neighbours] != pieces[:, None])
     other, length = graph.neighbours[row, rank], graph.log_distance[row, rank]
     here, there = pieces[row], pieces[other]
@@ -39,12 +40,11 @@ def find_seams(graph: Graph, pieces: np.ndarray) -> Seams:
     levels = sums(weight, weight * (reaches[row, 2] + reaches[other, 2]) / 2, weight * length)
     density = np.bincount(seam, 1 / (3.0 + rank)) / np.sqrt(sizes[ends].min(axis=1))
 
-    owner, met, kept, spine = np.arange(len(sizes)), [0] * len(sizes), [], []
+    joined, met, kept, spine = DisjointSet(range(len(sizes))), [0] * len(sizes), [], []
     for at in np.argsort(-density, kind="stable"):
         a, b = ends[at].tolist()
-        if (connects := owner[a] != owner[b]) or min(met[a], met[b]) < _SEAMS_PER_PIECE:
+        if (connects := joined.merge(a, b)) or min(met[a], met[b]) < _SEAMS_PER_PIECE:
             kept.append(at)
             spine.append(connects)
             met[a], met[b] = met[a] + 1, met[b] + 1
-            owner[owner == owner[a]] = owner[b]
     return Seams(ends[kept], links[kept], saddles[kept], levels[kept], np.array(spine, bool))

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
+from scipy.cluster.hierarchy import DisjointSet
 
-from agrupa.auto.border import measure_border
+from agrupa.auto.border import measure_borders
 from agrupa.auto.cutting import cut_into_pieces, settled_pieces
 from agrupa.auto.graph import FEW_DIMENSIONS
 from agrupa.auto.judge import join
@@ -49,7 +49,7 @@ def find_groups(sample: Sample, smallest: int, rng: np.random.Generator, n_jobs:
     # K-means cuts any curved shape cleanly, so the judge hears the segments too. Having passed a test, they
     # meet a lower bar: the more so where shapes are unlikely, and where little else was found.
     bar = (2 * len(rows) / len(pieces) - 1) * (-2 if sample.graph.dimension(rows) <= FEW_DIMENSIONS else -4)
-    segments = join(Mosaic(sample.graph, mosaic.axes, pieces, found.labels), bar)[pieces[rows]]
+    segments = join(Mosaic(sample.graph, mosaic.axes, pieces, found.labels, n_jobs), bar)[pieces[rows]]
     if segments.min() == segments.max():
         return found
     return Finding(_replaced(found.labels, rows, segments), pieces, "overlapping")
@@ -65,15 +65,15 @@ def finding(mosaic: Mosaic, groups: np.ndarray) -> Finding:
     """From each piece's group. The groups are distinct if at least half of the splits are clear."""
     splits = groups.max()
     densest = dict(zip(map(tuple, np.sort(groups[mosaic.seams.ends[::-1]])), mosaic.borders[::-1], strict=True))
-    touching = np.zeros((splits + 1, splits + 1), bool)
-    neighbours, sparsity = mosaic.graph.neighbours, mosaic.graph.sparsity()
+    # The pieces that meet show a valley between curves. Between bells, it may take the whole groups.
+    doubtful = [(a, b) for (a, b), border in densest.items() if a != b and not border.is_clear()]
     members = rows_by_label(groups[mosaic.pieces])
-    for (a, b), border in densest.items():
-        # The pieces that meet show a valley between curves. Between bells, it may take the whole groups.
-        if a != b and not border.is_clear():
-            whole = measure_border(mosaic.axes, neighbours, sparsity, members[a], members[b])
-            touching[a, b] = not whole.is_clear()
-    clear_splits = connected_components(touching, directed=False)[0] - 1
+    whole = measure_borders(mosaic.axes, mosaic.graph, [(members[a], members[b]) for a, b in doubtful], mosaic.n_jobs)
+    touching = DisjointSet(range(splits + 1))
+    for pair, border in zip(doubtful, whole, strict=True):
+        if not border.is_clear():
+            touching.merge(*pair)
+    clear_splits = touching.n_subsets - 1
     verdict = "none" if not splits else "distinct" if 2 * clear_splits >= splits else "overlapping"
     pieces = settled_pieces(mosaic, groups)
     return Finding(renumbered(groups[pieces]), renumbered(pieces), verdict)

@@ -14,7 +14,8 @@ from sklearn.metrics import silhouette_score
 
 from agrupa.kernels.chunks import map_tasks
 from agrupa.kernels.kmeans import kmeans, kmeans_plus_plus
-from agrupa.kernels.nearest import k_nearest, nearest
+from agrupa.kernels.nearest import nearest
+from agrupa.kernels.neighbours import k_nearest
 
 _MOST_ROWS, _MOST_SEGMENTS, _ROWS_PER_SEGMENT = 1_500, 12, 20
 _FIRST_DRAWS, _DRAWS = 4, 12

@@ -111,7 +111,7 @@ def select_k(
         return scores, [] if resample else memberships
 
     def has_no_groups(some: AnyRows) -> bool:
-        return AutoCluster(random_state=seed, n_jobs=n_jobs).fit(some).verdict_ == "none"
+        return AutoCluster(random_state=seed, n_jobs=n_jobs).assess(some).verdict == "none"
 
     tables, memberships = zip(*map_tasks(score, range(n_resamples), n_jobs), strict=True)
     picks = pd.DataFrame(map(pick_by_rule, tables), dtype="Int64").rename_axis("resample")

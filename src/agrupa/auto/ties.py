@@ -8,11 +8,15 @@ _FEW_DISTINCT = 30
 def distinct_rows(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct rows in an order that does not depend on the input's, and how often each occurs."""
     X = np.ascontiguousarray(X + 0)  # adding 0 makes -0.0 and 0.0 one value
-    if len(np.unique(X[:, 0])) == len(X):
-        return X[np.argsort(X[:, 0])], np.ones(len(X), np.intp)
-    order = np.lexsort(X.T[::-1])
-    starts = np.flatnonzero(np.r_[True, (X[order[1:]] != X[order[:-1]]).any(axis=1)])
-    return X[order[starts]], np.diff(starts, append=len(X))
+    order = np.argsort(X[:, 0])
+    first = X[order, 0]
+    fresh = np.r_[True, first[1:] != first[:-1]]
+    if len(tied := np.flatnonzero(~fresh | np.r_[~fresh[1:], False])):  # only these need the other columns
+        order[tied] = order[tied[np.lexsort(X[order[tied]].T[::-1])]]
+        rows = X[order[tied]]
+        fresh[tied[1:]] = (rows[1:] != rows[:-1]).any(axis=1)
+    starts = np.flatnonzero(fresh)
+    return X.take(order[starts], axis=0), np.diff(starts, append=len(X))
 
 
 def without_copies(rows: np.ndarray, counts: np.ndarray) -> np.ndarray:
@@ -29,15 +33,16 @@ def spread_ties(X: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np
 
     Also returns the number of distinct values that each column had.
     """
-    levels = np.empty(X.shape[1], np.intp)
-    spread = np.array(X.T, np.float64, order="C")
-    for position, column in enumerate(spread):
+    ordered = np.sort(np.ascontiguousarray(X.T), axis=1)
+    levels = 1 + np.count_nonzero(ordered[:, 1:] != ordered[:, :-1], axis=1)
+    spread, middles = np.array(X.T, np.float64, order="C"), ordered[:, [(len(X) - 1) // 2, len(X) // 2]].mean(1, float)
+    for position in np.flatnonzero((levels > 1) & (levels < 0.9 * len(X))):
+        column = spread[position]
         values, which, counts = np.unique(column, return_inverse=True, return_counts=True)
-        levels[position] = len(values)
-        if 1 < len(values) < 0.9 * len(column):
-            low, high = _room(values, counts)
-            column += (counts > 1)[which] * (low[which] + (high - low)[which] * rng.random(len(column)))
-    spread -= np.median(spread, axis=1, keepdims=True)
+        low, high = _room(values, counts)
+        column += (counts > 1)[which] * (low[which] + (high - low)[which] * rng.random(len(column)))
+        middles[position] = np.median(column)
+    spread -= middles[:, None]
     return np.ascontiguousarray(spread.T / (np.median(np.abs(spread).max(axis=0)) or np.abs(spread).max() or 1)), levels
 
 

@@ -1,96 +1,114 @@
-"""The two halves of an EM step for a mixture of Gaussians, on columns (d, n) in float64."""
+"""The two halves of an EM step for a mixture of Gaussians, in float64.
+
+The last axis of columns, shares and factors has room for whole pairs of vectors: see ``padded``.
+"""
 
 import numpy as np
 
 from agrupa.kernels.jit import inlined, kernel
+from agrupa.kernels.simd import VECTOR_BYTES, if_less, lanes, less_mask, load, splat, store
+from agrupa.kernels.simd_math import exp, total
 
-_NEGLIGIBLE = -6.0  # a log share below this counts as zero, which spares most of the exponentials
-_BLOCK = 256
+_NEGLIGIBLE = -6.0  # a log share below this counts as zero, which spares the moments most of the rows
+
+
+def padded(*shape: int) -> np.ndarray:
+    """Zeros, whose last axis is longer if need be."""
+    width = 2 * VECTOR_BYTES // 8
+    return np.zeros((*shape[:-1], -(-shape[-1] // width) * width))
 
 
 @inlined
 def cholesky(matrix: np.ndarray) -> float:
-    """Replace the lower triangle by its Cholesky factor, and return the log determinant."""
+    """Replace the upper triangle by U such that it is U'U, and return the log determinant.
+
+    A further column b becomes the solution x of U'x = b.
+    """
+    d, width, step = len(matrix), matrix.shape[1], lanes(matrix)
     log_determinant = 0.0
-    for i in range(len(matrix)):
-        for j in range(i + 1):
-            left = matrix[i, j]
-            for done in range(j):
-                left -= matrix[i, done] * matrix[j, done]
-            matrix[i, j] = np.sqrt(max(left, 1e-300)) if i == j else left / matrix[j, j]
-        log_determinant += 2 * np.log(matrix[i, i])
+    for i in range(d):
+        pivot = matrix[i, i]
+        for done in range(i):
+            pivot -= matrix[done, i] * matrix[done, i]
+        root = np.sqrt(max(pivot, 1e-300))
+        for at in range(i - i % step, min(d + 1, width), step):
+            left = load(matrix, i * width + at)
+            for done in range(i):
+                left = left - splat(matrix, matrix[done, i]) * load(matrix, done * width + at)
+            store(matrix, i * width + at, left * splat(matrix, 1 / root))
+        matrix[i, i] = root
+        log_determinant += 2 * np.log(root)
     return log_determinant
 
 
 @kernel
-def log_densities(
-    columns: np.ndarray, means: np.ndarray, factors: np.ndarray, offsets: np.ndarray, out: np.ndarray
+def expected_shares(
+    columns: np.ndarray, means: np.ndarray, factors: np.ndarray, offsets: np.ndarray, shares: np.ndarray
 ) -> None:
-    """out[g, row] = offsets[g] - |factors[g]^-1 (row - means[g])|^2 / 2, for lower triangular factors."""
-    d, n = columns.shape
-    white = np.empty((d, _BLOCK))
-    for start in range(0, n, _BLOCK):
-        stop = min(start + _BLOCK, n)
+    """shares[:, row] is the softmax over g of offsets[g] - |U'^-1 (row - means[g])|^2 / 2, U being factors[g]."""
+    (d, n), half = columns.shape, lanes(columns)
+    white, zero = np.empty((d, 2 * half)), splat(columns, 0)
+    for start in range(0, n, 2 * half):
         for g in range(len(means)):
-            scores = out[g, start:stop]
-            for row in range(len(scores)):
-                scores[row] = offsets[g]
+            score0 = score1 = splat(columns, -2 * offsets[g])
             for i in range(d):
-                values, own, mean, scale = columns[i, start:stop], white[i], means[g, i], 1 / factors[g, i, i]
-                for row in range(len(scores)):
-                    own[row] = (values[row] - mean) * scale
+                mean, scale = splat(columns, means[g, i]), splat(columns, 1 / factors[g, i, i])
+                own0, own1 = load(columns, i * n + start) - mean, load(columns, i * n + start + half) - mean
                 for j in range(i):
-                    earlier, weight = white[j], factors[g, i, j] * scale
-                    for row in range(len(scores)):
-                        own[row] -= weight * earlier[row]
-                for row in range(len(scores)):
-                    scores[row] -= 0.5 * own[row] * own[row]
-
-
-@kernel
-def to_shares(scores: np.ndarray) -> None:
-    """Turn (groups, n) log densities, in place, into shares that sum to 1 for each row."""
-    top, total = np.full(scores.shape[1], -np.inf), np.zeros(scores.shape[1])
-    for values in scores:
-        for row in range(len(top)):
-            top[row] = values[row] if values[row] > top[row] else top[row]
-    for values in scores:
-        for row in range(len(top)):
-            below = values[row] - top[row]
-            values[row] = 0.0
-            if below > _NEGLIGIBLE:
-                values[row] = np.exp(below)
-                total[row] += values[row]
-    for values in scores:
-        for row in range(len(top)):
-            values[row] /= total[row]
+                    weight = splat(columns, factors[g, j, i])
+                    own0 = own0 - weight * load(white, 2 * half * j)
+                    own1 = own1 - weight * load(white, 2 * half * j + half)
+                own0, own1 = own0 * scale, own1 * scale
+                store(white, 2 * half * i, own0)
+                store(white, 2 * half * i + half, own1)
+                score0, score1 = score0 + own0 * own0, score1 + own1 * own1
+            store(shares, g * n + start, score0)
+            store(shares, g * n + start + half, score1)
+        for first in (start, start + half):
+            least, every, floor = splat(columns, np.inf), zero, splat(columns, _NEGLIGIBLE)
+            for at in range(first, shares.size, n):
+                least = if_less(load(shares, at), least, load(shares, at), least)
+            for at in range(first, shares.size, n):
+                below = (least - load(shares, at)) * splat(columns, 0.5)
+                share = if_less(floor, below, exp(below), zero)
+                store(shares, at, share)
+                every = every + share
+            scale = splat(columns, 1) / every
+            for at in range(first, shares.size, n):
+                store(shares, at, load(shares, at) * scale)
 
 
 @kernel
 def weighted_moments(
     columns: np.ndarray, shares: np.ndarray, sizes: np.ndarray, means: np.ndarray, scatters: np.ndarray
 ) -> None:
-    """shares (groups, n) in; sizes (groups,), means (groups, d) and scatters (groups, d, d) out."""
-    d, n = columns.shape
-    members, weights, offsets = np.empty(n + 1, np.intp), np.empty(n), np.empty((d, n))
+    """shares (groups, n) in; sizes (groups,), means (groups, d) and scatters (groups, d, d) out.
+
+    Only the vectors of rows that have a share are read, so it is quickest if each group's rows lie together.
+    """
+    (d, n), step, zero = columns.shape, lanes(columns), splat(columns, 0)
+    starts, offsets, pulls = np.empty(n // step + 1, np.intp), np.zeros((d + 3, n)), np.empty(n)
     for g in range(len(shares)):
-        count = 0
-        for row in range(n):
-            members[count] = row
-            count += shares[g, row] > 0
-        for at in range(count):
-            weights[at] = shares[g, members[at]]
-        sizes[g] = weights[:count].sum()
+        count, size = 0, zero
+        for start in range(0, n, step):
+            starts[count], size = start, size + load(shares, g * n + start)
+            count += less_mask(zero, load(shares, g * n + start)) != 0
+        sizes[g] = total(size)
         for i in range(d):
-            total = 0.0
+            sums = zero
+            for start in starts[:count]:
+                sums = sums + load(shares, g * n + start) * load(columns, i * n + start)
+            means[g, i] = total(sums) / max(sizes[g], 1e-300)
             for at in range(count):
-                offsets[i, at] = columns[i, members[at]]
-                total += weights[at] * offsets[i, at]
-            mean = means[g, i] = total / max(sizes[g], 1e-300)
-            for at in range(count):
-                offsets[i, at] -= mean
-            for j in range(i + 1):
-                total = 0.0
-                for at in range(count):
-                    total += weights[at] * offsets[i, at] * offsets[j, at]
-                scatters[g, i, j] = scatters[g, j, i] = total
+                offset = load(columns, i * n + starts[at]) - splat(columns, means[g, i])
+                store(offsets, (i * count + at) * step, offset)
+                store(pulls, at * step, offset * load(shares, g * n + starts[at]))
+            for j in range(0, i + 1, 4):  # four at a time; those past i are not kept
+                p = q = r = s = zero
+                for at in range(0, count * step, step):
+                    pull, first = load(pulls, at), j * count * step + at
+                    p, q = p + pull * load(offsets, first), q + pull * load(offsets, first + count * step)
+                    r = r + pull * load(offsets, first + 2 * count * step)
+                    s = s + pull * load(offsets, first + 3 * count * step)
+                for other in range(j, min(j + 4, i + 1)):
+                    scatters[g, i, other] = scatters[g, other, i] = total((p, q, r, s)[other - j])

@@ -3,40 +3,43 @@
 import numpy as np
 
 from agrupa.kernels.jit import frozen, inlined, kernel, read_only
-from agrupa.kernels.nearest import nearest, search_nearest
+from agrupa.kernels.nearest import add_squares, fill_tile, nearest, new_tile, search_nearest
+from agrupa.kernels.simd import lanes, load, splat, store
 from agrupa.kernels.sums import add_rows
 
 
 @inlined
-def _draw(masses: np.ndarray, uniform: float) -> int:
-    """The index at which the running sum of the masses passes this share of their total."""
-    left, last = uniform * masses.sum(), 0
-    for row in range(len(masses)):
-        if masses[row] > 0:
-            left, last = left - masses[row], row
-            if left < 0:
-                break
-    return last
+def _draw(running: np.ndarray, uniform: float) -> int:
+    """The index at which a running sum passes this share of its total."""
+    low, high, mark = 0, len(running) - 1, uniform * running[-1]
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (low, middle) if running[middle] > mark or running[middle] == running[-1] else (middle + 1, high)
+    return low
 
 
 @kernel
-def _seed(columns: np.ndarray, weights: np.ndarray, closest: np.ndarray, draws: np.ndarray, picks: np.ndarray) -> None:
-    """columns (d, n) and draws (k, trials) in; closest (n,) in and out; picks (k,) out."""
-    n = len(weights)
-    masses, trial, best = np.empty(n), np.empty(n, columns.dtype), np.empty(n, columns.dtype)
+def _seed(X: np.ndarray, weights: np.ndarray, closest: np.ndarray, draws: np.ndarray, picks: np.ndarray) -> None:
+    """X (n, d) and draws (k, trials) in; closest (n,) in and out; picks (k,) out."""
+    (n, d), half = X.shape, lanes(X)
+    tiles, running = new_tile(X, (n // (2 * half) + 1) * d), np.empty(n)
+    trial, best = np.empty(n + 2 * half, X.dtype), np.empty(n + 2 * half, X.dtype)
+    for start in range(0, n, 2 * half):
+        fill_tile(X, start, tiles[start // (2 * half) * d :])
     for centre in range(len(picks)):
-        first = closest[0] == np.inf
+        first, mass, lowest = closest[0] == np.inf, 0.0, np.inf
         for row in range(n):
-            masses[row] = weights[row] * (1.0 if first else closest[row])
-        lowest = np.inf
+            mass += weights[row] * (1.0 if first else closest[row])
+            running[row] = mass
         for attempt in range(1 if first else draws.shape[1]):
-            pick = _draw(masses, draws[centre, attempt])
-            trial[:] = 0
-            for values in columns:
-                value = values[pick]
-                for row in range(n):
-                    trial[row] += (values[row] - value) * (values[row] - value)
-            error = 0.0
+            pick, error = _draw(running, draws[centre, attempt]), 0.0
+            for start in range(0, n, 2 * half):
+                sum0 = sum1 = splat(X, 0)
+                for column in range(d):
+                    at, value = start * d + 2 * half * column, splat(X, X[pick, column])
+                    sum0, sum1 = add_squares(sum0, sum1, load(tiles, at), load(tiles, at + half), value)
+                store(trial, start, sum0)
+                store(trial, start + half, sum1)
             for row in range(n):
                 trial[row] = trial[row] if trial[row] < closest[row] else closest[row]
                 error += weights[row] * trial[row]
@@ -63,7 +66,7 @@ def kmeans_plus_plus(
     closest = nearest(X, start)[1] if len(start) else np.full(len(X), np.inf, X.dtype)
     picks = np.zeros(k - len(start), np.intp)
     draws = rng.random((len(picks), trials or 2 + int(np.log(k))))
-    _seed(frozen(X.T), _ones_if_none(weights, X), closest, draws, picks)
+    _seed(frozen(X), _ones_if_none(weights, X), closest, draws, picks)
     return np.concatenate([start, X[picks]])
 
 

@@ -5,18 +5,14 @@ differences, not from |x|^2 - 2 x.p + |p|^2, so they stay right far from the ori
 """
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
-from scipy.spatial import KDTree
 
-from agrupa.kernels.chunks import fill_chunks, map_tasks
+from agrupa.kernels.chunks import fill_chunks
 from agrupa.kernels.jit import frozen, inlined, kernel
-from agrupa.kernels.simd import VECTOR_BYTES, if_less, lanes, less_mask, load, splat, store
+from agrupa.kernels.simd import VECTOR_BYTES, if_less, lanes, load, splat, store
 
-_PATCH_ROWS = 64
-_INSERTION_WORK = 2_000  # keeping one more neighbour of a row costs about this many vectorised multiply-adds
+_INSERTION_WORK = 500  # keeping one more neighbour of a row costs about this many vectorised multiply-adds
 
 
 @inlined
@@ -52,15 +48,15 @@ def tile_distances(tile: np.ndarray, prototypes: np.ndarray, first: int) -> tupl
     p0 = p1 = q0 = q1 = r0 = r1 = s0 = s1 = splat(tile, 0)
     for column in range(len(tile)):
         left, right = load(tile, 2 * half * column), load(tile, 2 * half * column + half)
-        p0, p1 = _add_squares(p0, p1, left, right, splat(tile, p[column]))
-        q0, q1 = _add_squares(q0, q1, left, right, splat(tile, q[column]))
-        r0, r1 = _add_squares(r0, r1, left, right, splat(tile, r[column]))
-        s0, s1 = _add_squares(s0, s1, left, right, splat(tile, s[column]))
+        p0, p1 = add_squares(p0, p1, left, right, splat(tile, p[column]))
+        q0, q1 = add_squares(q0, q1, left, right, splat(tile, q[column]))
+        r0, r1 = add_squares(r0, r1, left, right, splat(tile, r[column]))
+        s0, s1 = add_squares(s0, s1, left, right, splat(tile, s[column]))
     return (p0, p1), (q0, q1), (r0, r1), (s0, s1)
 
 
 @inlined
-def _add_squares(sum0: np.ndarray, sum1: np.ndarray, left: np.ndarray, right: np.ndarray, value: np.ndarray) -> tuple:
+def add_squares(sum0: np.ndarray, sum1: np.ndarray, left: np.ndarray, right: np.ndarray, value: np.ndarray) -> tuple:
     left, right = left - value, right - value
     return sum0 + left * left, sum1 + right * right
 
@@ -100,43 +96,6 @@ def search_nearest(X: np.ndarray, prototypes: np.ndarray, index: np.ndarray, dis
             index[start + row] = found[1, row]
 
 
-@kernel
-def _k_nearest(
-    fours: np.ndarray, X: np.ndarray, prototypes: np.ndarray, index: np.ndarray, distance: np.ndarray
-) -> None:
-    """As ``search_nearest``, with index and distance (n, k), nearest first. ``fours`` orders the sets of prototypes."""
-    half, k = lanes(X), index.shape[1]
-    tile, limit, fresh = new_tile(X, X.shape[1]), new_tile(X, 1), new_tile(X, 1)
-    distance[:] = np.inf
-    index[:] = 0
-    for start in range(0, len(X), 2 * half):
-        count = fill_tile(X, start, tile)
-        for row in range(2 * half):
-            limit[0, row] = np.inf if row < count else -1
-        for four in fours:
-            first = 4 * four
-            pairs = tile_distances(tile, prototypes, first)
-            for step in range(min(4, len(prototypes) - first)):
-                left, right = pairs[step]
-                nearer = less_mask(left, load(limit, 0)) | less_mask(right, load(limit, half)) << half
-                store(fresh, 0, left)
-                store(fresh, half, right)
-                while nearer:
-                    row = trailing_zeros(nearer)
-                    nearer &= nearer - 1
-                    _insert(index, distance, start + row, first + step, fresh[0, row])
-                    limit[0, row] = distance[start + row, k - 1]
-
-
-@inlined
-def _insert(index: np.ndarray, distance: np.ndarray, row: int, candidate: int, value: float) -> None:
-    place = index.shape[1] - 1
-    while place > 0 and distance[row, place - 1] > value:
-        distance[row, place], index[row, place] = distance[row, place - 1], index[row, place - 1]
-        place -= 1
-    distance[row, place], index[row, place] = value, candidate
-
-
 def nearest_in_chunk(X: np.ndarray, prototypes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """``nearest`` on the calling thread, for functions that already run on a chunk."""
     index, distance = np.empty(len(X), np.intp), np.empty(len(X), X.dtype)
@@ -146,41 +105,13 @@ def nearest_in_chunk(X: np.ndarray, prototypes: np.ndarray) -> tuple[np.ndarray,
 
 def nearest(X: np.ndarray, prototypes: np.ndarray, n_jobs: int | None = None) -> tuple[np.ndarray, np.ndarray]:
     """For each row of a float array, the index of its nearest prototype and the squared distance to it."""
-    return _search(search_nearest, X, prototypes, (len(X),), n_jobs)
+    return search_chunks(search_nearest, X, prototypes, (len(X),), n_jobs)
 
 
-def k_nearest(
-    X: np.ndarray, prototypes: np.ndarray, k: int, n_jobs: int | None = None
-) -> tuple[np.ndarray, np.ndarray]:
-    """The (n, k) indices and squared distances of each row's k nearest prototypes, nearest first."""
-    if not 1 <= k <= len(prototypes):
-        raise ValueError(f"Cannot find the {k} nearest of {len(prototypes)} prototypes.")
-    return _search(partial(_k_nearest, np.arange(len(prototypes[::4]))), X, prototypes, (len(X), k), n_jobs)
-
-
-def nearest_among(X: np.ndarray, k: int, n_jobs: int | None = None) -> tuple[np.ndarray, np.ndarray]:
-    """``k_nearest(X, X, k)`` with ties in any order. Rows meet the near ones first, which spares most insertions."""
-    if not 1 <= k <= len(X):
-        raise ValueError(f"Cannot find the {k} nearest of {len(X)} rows.")
-    order = KDTree(X, _PATCH_ROWS // 4, compact_nodes=False).indices
-    rows, index, distance = frozen(X[order]), np.empty((len(X), k), np.intp), np.empty((len(X), k), X.dtype)
-    marks = frozen(rows[::4])
-
-    def search(patches: range) -> None:
-        for start in patches:
-            own = slice(start, start + _PATCH_ROWS)
-            fours = np.argsort(nearest_in_chunk(marks, rows[own][::16])[1])
-            _k_nearest(fours, rows[own], rows, index[own], distance[own])
-
-    patches = range(0, len(X), _PATCH_ROWS)
-    list(map_tasks(search, [patches[at : at + 8] for at in range(0, len(patches), 8)], n_jobs))
-    place = np.argsort(order)
-    return order[index[place]], distance[place]
-
-
-def _search(
+def search_chunks(
     search: Callable[..., None], X: np.ndarray, prototypes: np.ndarray, shape: tuple[int, ...], n_jobs: int | None
 ) -> tuple[np.ndarray, np.ndarray]:
+    """Run a search kernel on every chunk; ``shape`` is that of the indices and distances that it fills."""
     index, distance = np.empty(shape, np.intp), np.empty(shape, X.dtype)
     prototypes = _checked(prototypes, X)
     fill_chunks(

@@ -82,3 +82,14 @@ def unit_power(typing: Any, base: Any, exponent: Any) -> Any:
         return builder.select(matters, series.exp2(logarithm), series.floats(0.0))
 
     return base(base, base), emit
+
+
+@intrinsic
+def exp(typing: Any, vector: Any) -> Any:
+    """Right for lanes whose result is a normal float; the others hold nonsense, to be masked."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        series = _Series(context, builder, vector)
+        return series.exp2(builder.fmul(args[0], series.floats(math.log2(math.e))))
+
+    return vector(vector), emit

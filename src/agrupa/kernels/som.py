@@ -6,6 +6,7 @@ import numpy as np
 
 from agrupa.kernels.jit import inlined, kernel
 from agrupa.kernels.simd import VECTOR_BYTES, if_less, lanes, load, lowest, splat, store
+from agrupa.kernels.simd_math import exp
 
 REACH = 4.0  # in sigmas: a sequential step leaves farther units alone, where the pull is under 0.04% of the winner's
 _UNDERFLOW = 21.0  # in sigmas: past this a factor is under 1e-95, and products of two would near the denormals
@@ -95,17 +96,6 @@ def _winner(row: np.ndarray, blocks: np.ndarray, places: np.ndarray) -> int:
     return int(lowest(if_less(splat(blocks, lowest(low)), low, splat(blocks, np.inf), at)))
 
 
-@inlined
-def _decay(like: np.ndarray, exponent: np.ndarray) -> np.ndarray:
-    """exp(-exponent) in every lane, within 1e-7 for exponents up to 8: a Taylor series, squared three times."""
-    small, value = exponent * splat(like, -1 / 8), splat(like, 1 / 40320)
-    for coefficient in (1 / 5040, 1 / 720, 1 / 120, 1 / 24, 1 / 6, 1 / 2, 1.0, 1.0):
-        value = value * small + splat(like, coefficient)
-    for _ in range(3):
-        value = value * value
-    return value
-
-
 @kernel
 def sequential_steps(
     X: np.ndarray,
@@ -132,7 +122,7 @@ def sequential_steps(
         for block in range(max(0, winner - span) // width, min(len(blocks), (winner + span) // width + 1)):
             dx, dy = load(places, 3 * block * width) - x, load(places, (3 * block + 1) * width) - y
             exponent = (dx * dx + dy * dy) * sharpness
-            pull = if_less(exponent, limit, rate * _decay(blocks, exponent), zero)
+            pull = if_less(exponent, limit, rate * exp(zero - exponent), zero)
             for column in range(depth):
                 at = (block * depth + column) * width
                 values = load(blocks, at)

@@ -3,7 +3,8 @@
 import numpy as np
 
 from agrupa.kernels.chunks import sum_chunks
-from agrupa.kernels.nearest import k_nearest, nearest
+from agrupa.kernels.nearest import nearest
+from agrupa.kernels.neighbours import k_nearest
 from agrupa.kernels.rows import AnyRows
 from agrupa.kernels.sums import label_sums
 from agrupa.methods.grid import Grid

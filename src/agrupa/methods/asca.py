@@ -79,7 +79,7 @@ class ASCA(PrototypeClusterer):
                 break
         self.n_iter_ = len(errors)
 
-        kept = self._label_rows(all_rows, clusters.origin + clusters.scale * clusters.centres)
+        kept = self._label_rows(all_rows, clusters.origin + clusters.scale * clusters.centres)[0]
         self.cluster_centers_ = self.prototypes_
         reach = clusters.scale**2 * clusters.squared_reach[kept]
         self.outlier_ = nearest(all_rows, self.prototypes_, self.n_jobs)[1] > reach[self.labels_]

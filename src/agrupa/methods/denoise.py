@@ -3,7 +3,7 @@
 import numpy as np
 
 from agrupa.kernels.chunks import map_chunks
-from agrupa.kernels.nearest import k_nearest
+from agrupa.kernels.neighbours import k_nearest
 from agrupa.options import sample_index
 
 _NEIGHBOUR = 10

@@ -40,7 +40,7 @@ class HandOver:
             prototypes, weights = first.prototypes_, first.hits_.ravel().astype(np.float64)
         else:
             prototypes = _settled(first.first_nodes_, X, n_jobs) if isinstance(first, SOINN) else first.prototypes_
-            weights = rows_won(X, prototypes, n_jobs)
+            weights = _rows_won(X, prototypes, n_jobs)
         groups = group_means(X, first.labels_) if isinstance(first, ASCA | SOINN) else None
         # SOINN may keep very few nodes, so it gets the range that a map of these rows would.
         units = 5 * math.sqrt(len(X)) if isinstance(first, SOINN) else len(prototypes)
@@ -84,7 +84,7 @@ class HandOver:
     def draw_prototypes(self, k: int, rng: np.random.Generator) -> None:
         """Replace the prototypes by well-spread rows, enough of them for k groups."""
         self.prototypes = kmeans_plus_plus(self.X, count_distinct_rows(self.X, _DRAWS_PER_GROUP * k), rng)
-        self.weights = rows_won(self.X, self.prototypes, self.n_jobs)
+        self.weights = _rows_won(self.X, self.prototypes, self.n_jobs)
 
 
 def _settled(nodes: np.ndarray, X: np.ndarray, n_jobs: int | None) -> np.ndarray:
@@ -92,5 +92,5 @@ def _settled(nodes: np.ndarray, X: np.ndarray, n_jobs: int | None) -> np.ndarray
     return group_means(X, nearest(X, nodes, n_jobs)[0])[0].astype(X.dtype)
 
 
-def rows_won(X: AnyRows, prototypes: np.ndarray, n_jobs: int | None) -> np.ndarray:
+def _rows_won(X: AnyRows, prototypes: np.ndarray, n_jobs: int | None) -> np.ndarray:
     return winners_and_hits(X, prototypes, n_jobs)[1].astype(np.float64)

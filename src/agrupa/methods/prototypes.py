@@ -28,10 +28,12 @@ class PrototypeClusterer(ClusterMixin, BaseEstimator):
         winners = self.winners(X)
         return self.prototype_labels_[winners]
 
-    def _label_rows(self, X: AnyRows, prototypes: np.ndarray, groups: np.ndarray | None = None) -> np.ndarray:
+    def _label_rows(
+        self, X: AnyRows, prototypes: np.ndarray, groups: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Store the model and the labels of X. By default each prototype is a group; group -1 is noise.
 
-        Groups that win no row are dropped and the rest renumbered. Returns which prototypes were kept.
+        Groups that win no row are dropped and the rest renumbered. Returns which prototypes were kept, and their hits.
         """
         groups = np.arange(len(prototypes)) if groups is None else groups
         prototypes = prototypes.astype(X.dtype)
@@ -42,7 +44,7 @@ class PrototypeClusterer(ClusterMixin, BaseEstimator):
         labels = np.where(groups < 0, -1, np.searchsorted(used, groups))
         self.prototypes_, self.prototype_labels_ = prototypes[kept], labels[kept]
         self.labels_, self.n_clusters_ = per_row(winners, labels.take), len(used)
-        return kept
+        return kept, hits[kept]
 
 
 def group_means(X: np.ndarray, labels: np.ndarray, weights: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:

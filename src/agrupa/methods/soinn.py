@@ -71,7 +71,7 @@ class SOINN(PrototypeClusterer):
         self._layer.feed(rows, rng.integers(len(rows), size=signals))
         self._remember(rows, rng)
         nodes, edges, groups = self._final_network(rng)
-        self.edges_ = edges_among(edges, self._label_rows(rows, nodes, groups))
+        self.edges_ = edges_among(edges, self._label_rows(rows, nodes, groups)[0])
         return self
 
     def partial_fit(self, X: ArrayLike, y: object = None) -> Self:

@@ -7,7 +7,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from agrupa.kernels.gaps import CLEAR_GAP, group_gaps
-from agrupa.kernels.nearest import k_nearest, nearest
+from agrupa.kernels.nearest import nearest
+from agrupa.kernels.neighbours import k_nearest
 from agrupa.methods.denoise import isolated_rows
 from agrupa.methods.prototypes import group_means
 

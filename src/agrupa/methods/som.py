@@ -10,7 +10,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from agrupa.checks import blocks_to_fit, blocks_to_predict, rows_to_fit, rows_to_predict
 from agrupa.kernels.chunks import one_blas_thread, sum_chunks
-from agrupa.kernels.nearest import k_nearest, nearest, nearest_in_chunk
+from agrupa.kernels.nearest import nearest, nearest_in_chunk
+from agrupa.kernels.neighbours import k_nearest
 from agrupa.kernels.rows import AnyRows, per_row, winners_and_hits
 from agrupa.kernels.som import batch_update
 from agrupa.kernels.sums import column_extremes, nearest_sums

@@ -14,7 +14,7 @@ from agrupa.kernels.rows import AnyRows, per_row
 from agrupa.methods import tuning
 from agrupa.methods.ant_kmeans import AntKMeans
 from agrupa.methods.denoise import isolated_rows
-from agrupa.methods.hand_over import HandOver, rows_won
+from agrupa.methods.hand_over import HandOver
 from agrupa.methods.prototypes import PrototypeClusterer, group_means
 from agrupa.methods.stand_in import stand_in
 from agrupa.options import Seed, check_choice, check_count, generator, integer_seed, sample_index
@@ -87,11 +87,12 @@ class TwoStage(PrototypeClusterer):
             member = groups >= 0
             centres = group_means(prototypes[member], groups[member], weights[member])[0]
             if self.assign == "centroid":
-                self.cluster_centers_ = centres[self._label_rows(all_rows, centres)]
+                kept, hits = self._label_rows(all_rows, centres)
+                self.cluster_centers_ = centres[kept]
             else:
-                kept = self._label_rows(all_rows, prototypes, groups)
+                kept, hits = self._label_rows(all_rows, prototypes, groups)
                 self.cluster_centers_ = centres[np.isin(np.unique(groups[member]), groups[kept])]
-            self.prototype_weights_ = rows_won(all_rows, self.prototypes_, self.n_jobs)
+            self.prototype_weights_ = hits.astype(np.float64)
         return self
 
     def _stages(self) -> tuple[Any, Any]:
