@@ -4,7 +4,8 @@ import pytest
 from scipy.special import softmax
 from scipy.stats import multivariate_normal
 
-from agrupa.kernels.gaussians import cholesky, expected_shares, padded, weighted_moments
+from agrupa.kernels.gaussians import cholesky, expected_shares, weighted_moments
+from agrupa.kernels.simd import padded
 
 
 def with_room(array):

@@ -162,3 +162,8 @@ def test_columns_that_are_set_aside_can_be_asked_for():
 def test_a_wrong_choice_is_named(options, message):
     with pytest.raises(ValueError, match=message):
         TablePreparer(**options).fit(demo_table(100))
+
+
+def test_fitting_and_transforming_at_once_gives_the_same_matrix():
+    table = demo_table(300)
+    np.testing.assert_array_equal(TablePreparer().fit_transform(table), TablePreparer().fit(table).transform(table))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
-from sklearn.metrics import silhouette_score
+from scipy.spatial.distance import pdist, squareform
 
 from agrupa.analysis.methods import NEED_K, WITH_K, run_method
 from agrupa.analysis.recipe import Recipe
@@ -16,6 +16,7 @@ from agrupa.kernels.chunks import map_tasks
 from agrupa.options import generator
 from agrupa.report.findings import Alternative, Stability
 from agrupa.tables.words import some_of, spread_rows
+from agrupa.validity.crisp import silhouette
 
 _POOL_ROWS, _SCARCE_ROWS, _MOST_SCARCE = 8_000, 15, 20
 _REFITS, _SHARE = 6, 0.8
@@ -89,11 +90,11 @@ def find_alternatives(pool: Pool, recipe: Recipe, stability: Stability) -> list[
     votes = Counter([] if stability.k_fixed else stability.counts)
     nearest = [other for other in (k - 1, k + 1, k + 2, k + 3) if other > 1]
     others = [other for other in dict.fromkeys([*(count for count, _ in votes.most_common()), *nearest]) if other != k]
-    scored = pool.rows[draw[:_SILHOUETTE_ROWS]]
+    distances = squareform(pdist(pool.rows[draw[:_SILHOUETTE_ROWS]]))
 
-    def silhouette(labels: np.ndarray) -> float | None:
-        labels = labels[: len(scored)]
-        return float(silhouette_score(scored, labels)) if 1 < len(np.unique(labels)) < len(labels) else None
+    def score(labels: np.ndarray) -> float | None:
+        found = silhouette(distances, labels[: len(distances)])
+        return None if np.isnan(found) else found
 
     def attempt(other: int) -> Alternative | None:
         method = WITH_K.get(recipe.method, recipe.method) if other > 1 else "auto"
@@ -101,11 +102,11 @@ def find_alternatives(pool: Pool, recipe: Recipe, stability: Stability) -> list[
         if (refit := pool.refit(changed, draw)) is None:
             return None
         change = _change(pool.shared_rows(draw, refit[0]))
-        return Alternative(other, votes[other], silhouette(refit[0]), change, changed.command())
+        return Alternative(other, votes[other], score(refit[0]), change, changed.command())
 
     found = [other for other in map_tasks(attempt, others[:_ALTERNATIVES], recipe.n_jobs) if other]
     found.sort(key=lambda other: (-other.votes, -(other.silhouette or 0)))
-    return [Alternative(k, votes[k], silhouette(pool.labels[draw]), "This report", recipe.command()), *found]
+    return [Alternative(k, votes[k], score(pool.labels[draw]), "This report", recipe.command()), *found]
 
 
 def _change(shared: np.ndarray) -> str:

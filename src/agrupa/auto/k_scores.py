@@ -7,8 +7,9 @@ import pandas as pd
 
 from agrupa.checks import count_distinct_rows
 from agrupa.methods.fuzzy_cmeans import FuzzyCMeans
+from agrupa.validity.crisp import CRISP_INDICES, CrispScorer
 from agrupa.validity.scaling import scale
-from agrupa.validity.scores import CRISP_INDICES, FUZZY_INDICES, CrispScorer, fuzzy_scores
+from agrupa.validity.scores import FUZZY_INDICES, fuzzy_scores
 
 INDICES = (*CRISP_INDICES, *FUZZY_INDICES)
 LOWER_IS_BETTER = frozenset({"davies_bouldin", "pe", "fs", "xb"})

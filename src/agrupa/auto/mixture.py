@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from agrupa.auto.labels import renumbered
-from agrupa.kernels.gaussians import cholesky, expected_shares, padded, weighted_moments
+from agrupa.kernels.gaussians import cholesky, expected_shares, weighted_moments
 from agrupa.kernels.jit import kernel
+from agrupa.kernels.simd import padded
 
 _FEWEST_ROWS = 4
 TINY = 1e-12  # added to variances; rows are on about the unit scale

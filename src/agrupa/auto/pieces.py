@@ -5,9 +5,10 @@ import numpy as np
 from agrupa.auto.graph import links_between
 from agrupa.auto.labels import renumbered
 from agrupa.auto.mixture import TINY, Moments, moments_of, refit
-from agrupa.kernels.gaussians import cholesky, padded
+from agrupa.kernels.gaussians import cholesky
 from agrupa.kernels.jit import inlined, kernel
 from agrupa.kernels.kmeans import kmeans, kmeans_plus_plus
+from agrupa.kernels.simd import padded
 
 _EM_ROUNDS = 12
 # Pieces can be joined later but not cut. So each merging also spares two that lose under this much per row by

@@ -9,13 +9,12 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import ndtri
-from scipy.stats import rankdata
-from sklearn.metrics import silhouette_score
 
 from agrupa.kernels.chunks import map_tasks
 from agrupa.kernels.kmeans import kmeans, kmeans_plus_plus
 from agrupa.kernels.nearest import nearest
 from agrupa.kernels.neighbours import k_nearest
+from agrupa.validity.crisp import silhouette
 
 _MOST_ROWS, _MOST_SEGMENTS, _ROWS_PER_SEGMENT = 1_500, 12, 20
 _FIRST_DRAWS, _DRAWS = 4, 12
@@ -52,7 +51,7 @@ def find_segments(
             break
     options = [nearest(X, option, n_jobs)[0] for option in centres]
     distances = cdist(sample[:_SILHOUETTE_ROWS], sample[:_SILHOUETTE_ROWS])
-    merit = excess + [_silhouette(distances, labels[:_SILHOUETTE_ROWS]) for labels in options]
+    merit = excess + np.nan_to_num([silhouette(distances, labels[:_SILHOUETTE_ROWS]) for labels in options], nan=-1)
     merit[[np.bincount(labels).min() < smallest for labels in options] | (z < 1)] = -np.inf
     return options[merit.argmax()] if np.isfinite(merit.max()) else None
 
@@ -70,7 +69,9 @@ def _sweep(X: np.ndarray, most: int, rng: np.random.Generator) -> tuple[list[np.
 
 def _one_group_draws(X: np.ndarray, tied: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
     n, order = len(X), tied.argsort(axis=0, kind="stable")
-    values, scores = np.take_along_axis(X, order, axis=0), ndtri((rankdata(tied, axis=0) - 0.5) / n)
+    # Twice the mid-ranks, less 1. Importing SciPy's rankdata would add a third of a second to every start.
+    ranks = [sum(np.sort(own).searchsorted(own, side) for side in ("left", "right")) for own in tied.T]
+    values, scores = np.take_along_axis(X, order, axis=0), ndtri(np.transpose(ranks) / (2 * n))
     scores -= scores.mean(axis=0)
     # Ties weaken a correlation. Dividing by each column's covariance with its untied scores undoes that.
     untied = ndtri((np.arange(n) + 0.5) / n)
@@ -85,7 +86,3 @@ def _one_group_draws(X: np.ndarray, tied: np.ndarray, rng: np.random.Generator) 
         pattern = np.linalg.qr(noise - noise.mean(axis=0))[0] @ correlate
         np.put_along_axis(draw, pattern.argsort(axis=0), values, axis=0)
         yield draw
-
-
-def _silhouette(distances: np.ndarray, labels: np.ndarray) -> float:
-    return silhouette_score(distances, labels, metric="precomputed") if 1 < len(set(labels)) < len(labels) else -1.0

@@ -16,8 +16,8 @@ from agrupa.experiments.fitting import Fitter
 from agrupa.experiments.workers import Progress, run_tasks
 from agrupa.options import check_count
 from agrupa.tables.words import count_of, shortened
+from agrupa.validity.crisp import CRISP_INDICES, CrispScorer
 from agrupa.validity.external import adjusted_rand, entropy, f_measure, jaccard, purity
-from agrupa.validity.scores import CRISP_INDICES, CrispScorer
 
 EXTERNAL = {"entropy": entropy, "purity": purity, "f_measure": f_measure, "jaccard": jaccard, "ari": adjusted_rand}
 _PROBE_ROWS = 2_000

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from agrupa.kernels.jit import inlined, kernel, read_only
+from agrupa.kernels.jit import kernel, read_only
 from agrupa.kernels.kmeans import move_centres
-from agrupa.kernels.nearest import search_nearest
+from agrupa.kernels.nearest import search_nearest, squared_distance
 
 
 @kernel
@@ -17,7 +17,7 @@ def follow_trails(
     """
     chosen, distance = np.empty(len(X), np.intp), np.empty(len(X), X.dtype)
     for row in range(len(X)):
-        distance[row] = _squared_distance(X[row], centres[labels[row]])
+        distance[row] = squared_distance(X[row], centres[labels[row]])
     move_centres(X, weights, read_only(labels), distance, centres)
     for _ in range(rounds):
         search_nearest(X, read_only(centres), chosen, distance)
@@ -28,7 +28,7 @@ def follow_trails(
             for centre in range(len(centres)):
                 # No centre is nearer than the nearest, so only a stronger trail can win.
                 if nearest * discount[centre] < least:
-                    squared = _squared_distance(X[row], centres[centre])
+                    squared = squared_distance(X[row], centres[centre])
                     if squared * discount[centre] < least:
                         best, least, distance[row] = centre, squared * discount[centre], squared
             changed |= best != labels[row]
@@ -36,11 +36,3 @@ def follow_trails(
         if not changed:
             break
         move_centres(X, weights, read_only(labels), distance, centres)
-
-
-@inlined
-def _squared_distance(one: np.ndarray, other: np.ndarray) -> float:
-    total = 0.0
-    for column in range(len(one)):
-        total += (one[column] - other[column]) * (one[column] - other[column])
-    return total

@@ -1,21 +1,15 @@
 """The two halves of an EM step for a mixture of Gaussians, in float64.
 
-The last axis of columns, shares and factors has room for whole pairs of vectors: see ``padded``.
+The last axis of columns, shares and factors has room for whole pairs of vectors: see ``simd.padded``.
 """
 
 import numpy as np
 
 from agrupa.kernels.jit import inlined, kernel
-from agrupa.kernels.simd import VECTOR_BYTES, if_less, lanes, less_mask, load, splat, store
+from agrupa.kernels.simd import if_less, lanes, less_mask, load, splat, store
 from agrupa.kernels.simd_math import exp, total
 
 _NEGLIGIBLE = -6.0  # a log share below this counts as zero, which spares the moments most of the rows
-
-
-def padded(*shape: int) -> np.ndarray:
-    """Zeros, whose last axis is longer if need be."""
-    width = 2 * VECTOR_BYTES // 8
-    return np.zeros((*shape[:-1], -(-shape[-1] // width) * width))
 
 
 @inlined

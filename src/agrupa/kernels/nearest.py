@@ -16,6 +16,14 @@ _INSERTION_WORK = 500  # keeping one more neighbour of a row costs about this ma
 
 
 @inlined
+def squared_distance(one: np.ndarray, other: np.ndarray) -> float:
+    total = 0.0
+    for column in range(len(one)):
+        total += (one[column] - other[column]) * (one[column] - other[column])
+    return total
+
+
+@inlined
 def new_tile(like: np.ndarray, depth: int) -> np.ndarray:
     """A zeroed (depth, two vectors) array, aligned so that no vector straddles a cache line."""
     width = 2 * lanes(like)

@@ -9,6 +9,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils, codegen
@@ -16,6 +17,11 @@ from numba.extending import intrinsic, models, overload, register_model
 
 # Eight running sums and their operands must fit the register file: 32 x 64 bytes with AVX-512, else 512 bytes.
 VECTOR_BYTES = 128 if "+avx512f" in codegen.get_host_cpu_features() else 32
+
+
+def padded(*shape: int) -> np.ndarray:
+    """Zeros in float64, with a last axis that is long enough for whole pairs of vectors on any processor."""
+    return np.zeros((*shape[:-1], -(-shape[-1] // 32) * 32))
 
 
 class Vector(types.Type):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agrupa.kernels.jit import inlined, kernel
+from agrupa.kernels.nearest import squared_distance
 
 ERROR, WINS, RADIUS, LAST_USED = range(4)  # rows of Graph.stats
 NODES, SIGNALS, WIDEST = range(3)  # cells of Graph.counts; WIDEST is the highest degree reached
@@ -14,7 +15,8 @@ NODES, SIGNALS, WIDEST = range(3)  # cells of Graph.counts; WIDEST is the highes
 class Graph(NamedTuple):
     """Arrays with room for a fixed number of nodes, of which the first ``counts[NODES]`` exist."""
 
-    columns: np.ndarray  # (d, room): the vectors, transposed so that the search vectorises
+    vectors: np.ndarray  # (room, d)
+    columns: np.ndarray  # (d, room): a copy, transposed so that the search vectorises
     stats: np.ndarray  # (4, room)
     degrees: np.ndarray  # (room,)
     links: np.ndarray  # (room, width): each node's neighbours
@@ -50,8 +52,7 @@ def present(
         if counts[NODES] == len(graph.degrees):
             _remove_node(graph, _idlest(graph))
         node = _add_node(graph, 0.0, 1.0, np.inf)
-        for column in range(len(row)):
-            graph.columns[column, node] = row[column]
+        _move(graph, node, row, 1.0)
     return len(X)
 
 
@@ -73,12 +74,11 @@ def _two_nearest(columns: np.ndarray, nodes: int, row: np.ndarray, distance: np.
 
 
 @inlined
-def _squared_gap(columns: np.ndarray, one: int, other: int) -> float:
-    total = 0.0
-    for column in range(len(columns)):
-        gap = columns[column, one] - columns[column, other]
-        total += gap * gap
-    return total
+def _move(graph: Graph, node: int, target: np.ndarray, share: float) -> None:
+    vector = graph.vectors[node]
+    for column in range(len(vector)):
+        vector[column] = target[column] if share == 1 else vector[column] + share * (target[column] - vector[column])
+        graph.columns[column, node] = vector[column]
 
 
 @inlined
@@ -89,30 +89,28 @@ def _within(graph: Graph, node: int, squared: float, threshold: float) -> bool:
     # The slack keeps an input that equals a node from being decided by the order of a sum.
     squared *= 1 - 1e-12
     for slot in range(graph.degrees[node]):
-        if squared <= _squared_gap(graph.columns, node, graph.links[node, slot]):
+        if squared <= squared_distance(graph.vectors[node], graph.vectors[graph.links[node, slot]]):
             return True
     if graph.degrees[node]:
         return False
     for other in range(graph.counts[NODES]):
-        if other != node and _squared_gap(graph.columns, node, other) < squared:
+        if other != node and squared_distance(graph.vectors[node], graph.vectors[other]) < squared:
             return False
     return True
 
 
 @inlined
 def _learn(graph: Graph, row: np.ndarray, first: int, second: int, distance: float, age_dead: int) -> None:
-    columns, stats, links, ages = graph.columns, graph.stats, graph.links, graph.ages
+    stats, links, ages = graph.stats, graph.links, graph.ages
     _link(graph, first, second)
     stats[ERROR, first] += distance
     stats[WINS, first] += 1
     stats[LAST_USED, first] = graph.counts[SIGNALS]
     rate = 1 / stats[WINS, first]
-    for column in range(len(row)):
-        columns[column, first] += rate * (row[column] - columns[column, first])
+    _move(graph, first, row, rate)
     for slot in range(graph.degrees[first] - 1, -1, -1):
         other = links[first, slot]
-        for column in range(len(row)):
-            columns[column, other] += rate / 100 * (row[column] - columns[column, other])
+        _move(graph, other, row, rate / 100)
         ages[first, slot] += 1
         ages[other, _slot(graph, other, first)] += 1
         if ages[first, slot] > age_dead:
@@ -141,8 +139,8 @@ def _insert_within_class(graph: Graph) -> None:
         if errors[end] * (2 / 3) / (wins[end] * (3 / 4)) > radii[end]:
             return
     middle = _add_node(graph, error, won, error / won)
-    for values in graph.columns:
-        values[middle] = (values[worst] + values[partner]) / 2
+    _move(graph, middle, graph.vectors[worst], 1.0)
+    _move(graph, middle, graph.vectors[partner], 0.5)
     _unlink(graph, worst, partner)
     for end in (worst, partner):
         errors[end] *= 2 / 3
@@ -194,9 +192,9 @@ def _remove_node(graph: Graph, node: int) -> None:
         _unlink(graph, node, graph.links[node, 0])
     graph.counts[NODES] -= 1
     last = graph.counts[NODES]
-    for table in (graph.columns, graph.stats):
-        for values in table:
-            values[node] = values[last]
+    _move(graph, node, graph.vectors[last], 1.0)
+    for values in graph.stats:
+        values[node] = values[last]
     graph.degrees[node] = graph.degrees[last]
     for slot in range(graph.degrees[node]):
         other = graph.links[last, slot]

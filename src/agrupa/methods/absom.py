@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from agrupa.kernels.chunks import sum_chunks
 from agrupa.kernels.nearest import nearest
 from agrupa.kernels.neighbours import k_nearest
 from agrupa.kernels.rows import AnyRows
@@ -79,8 +78,4 @@ class ABSOM(SOM):
         running = self.pheromone_[candidates].cumsum(axis=1)
         drawn = (running < rng.random((len(explorers), 1)) * running[:, -1:]).sum(axis=1)
         units[explorers] = candidates[np.arange(len(explorers)), drawn]
-
-        def add_up(rows: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            return label_sums(rows, labels, len(prototypes))
-
-        return sum_chunks(add_up, X, units, row_work=prototypes.size, n_jobs=self.n_jobs)
+        return label_sums(X, units, len(prototypes))

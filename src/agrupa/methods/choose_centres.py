@@ -1,10 +1,11 @@
 """Start centres for a second stage: by a sweep over k, or by adjusting the groups that the first stage found."""
 
 import numpy as np
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, pdist
 
 from agrupa.kernels.chunks import map_tasks
 from agrupa.kernels.kmeans import kmeans, kmeans_plus_plus
+from agrupa.validity.crisp import worst_ratios
 
 _STARTS = 5
 
@@ -13,11 +14,10 @@ def davies_bouldin(X: np.ndarray, weights: np.ndarray, centres: np.ndarray, labe
     """The index with weighted root mean squared spreads, as in Vesanto & Alhoniemi (2000). Lower is better."""
     gaps = X - centres[labels]
     totals = np.bincount(labels, weights, len(centres))
-    apart = cdist(centres, centres) + np.diag(np.full(len(centres), np.inf))
-    if not (totals.all() and apart.all()):
+    if not (totals.all() and pdist(centres).all()):
         return np.inf
     spreads = np.sqrt(np.bincount(labels, weights * np.einsum("ij,ij->i", gaps, gaps)) / totals)
-    return float(((spreads[:, None] + spreads) / apart).max(axis=1).mean())
+    return worst_ratios(spreads, centres)
 
 
 def best_kmeans(X: np.ndarray, weights: np.ndarray, k: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

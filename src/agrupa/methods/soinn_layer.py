@@ -18,6 +18,7 @@ class Layer:
     ) -> None:
         self.rules = float(threshold), int(period), int(age_dead), float(noise)
         self.graph = Graph(
+            vectors=np.zeros((room, n_columns)),
             columns=np.zeros((n_columns, room)),
             stats=np.zeros((4, room)),
             degrees=np.zeros(room, np.intp),
@@ -43,5 +44,5 @@ class Layer:
         node, slot = np.nonzero(np.arange(self.graph.links.shape[1]) < degrees[:, None])
         edges = np.column_stack([node, self.graph.links[node, slot]])
         kept = degrees > 0 if len(edges) else np.ones(len(degrees), bool)
-        nodes, edges = self.graph.columns.T[: len(kept)][kept], edges_among(edges[node < edges[:, 1]], kept)
+        nodes, edges = self.graph.vectors[: len(kept)][kept], edges_among(edges[node < edges[:, 1]], kept)
         return Network(nodes, edges, components(len(nodes), edges))

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
-from sklearn.metrics import silhouette_score
 
 from agrupa.kernels.chunks import map_tasks
 from agrupa.methods.asca import ASCA
 from agrupa.methods.soinn import SOINN
 from agrupa.methods.som import SOM
+from agrupa.validity.crisp import silhouette
 
 SAMPLE = 1_500
 _DRAWS = 11
@@ -46,9 +46,6 @@ def best_options(
     distances = squareform(pdist(X))
 
     def score(options: dict[str, Any]) -> float:
-        labels = label(options)
-        if 1 < len(np.unique(labels)) < len(X):
-            return silhouette_score(distances, labels, metric="precomputed")
-        return -np.inf if options else _ONE_GROUP_SCORE
+        return np.nan_to_num(silhouette(distances, label(options)), nan=-np.inf if options else _ONE_GROUP_SCORE)
 
     return candidates[np.argmax(list(map_tasks(score, candidates, n_jobs)))]

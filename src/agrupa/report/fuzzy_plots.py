@@ -60,7 +60,9 @@ def plot_proximity_panel(
 
 def _draw_proximity(picture: ProximityPicture, ax: Axes) -> None:
     n = len(picture.rows)
-    ax.imshow(picture.matrix, cmap="Blues", vmin=0, vmax=1, extent=(0, n, n, 0))
+    # Shrinking the values, not their colours, takes a fifth of the memory.
+    shades = picture.matrix.astype(np.float32)
+    ax.imshow(shades, cmap="Blues", vmin=0, vmax=1, extent=(0, n, n, 0), interpolation_stage="data")
     for lines in (ax.hlines, ax.vlines):
         lines(picture.borders[1:-1], 0, n, color=group_colours(-1), linewidth=0.8)
     ax.tick_params(length=0)

@@ -5,6 +5,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from agrupa.tables.numbers import cast_all
+
 # The first letters of each month in English, Portuguese, Spanish, German, French and Italian.
 _MONTHS = (
     "jan|ene|gen", "feb|fev|fév", "mar|mär|mrz", "apr|abr|avr", "may|mai|mag", "jun|juin|giu",
@@ -37,7 +39,7 @@ _ORDERS = {
 def parse_dates(text: pa.ChunkedArray, order: str) -> np.ndarray:
     """A datetime for each trimmed cell, in UTC if it names a zone; NaT for one that is no date."""
     try:
-        return pc.cast(text, pa.timestamp("us")).to_numpy(False)
+        return cast_all(text, pa.timestamp("us"))
     except pa.ArrowInvalid:
         pass  # not all in ISO form
     coded = pc.dictionary_encode(text).combine_chunks()

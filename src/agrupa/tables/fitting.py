@@ -13,10 +13,10 @@ from agrupa.tables.categories import common_levels, place_levels
 from agrupa.tables.choices import Choices, match_choices
 from agrupa.tables.curves import fit_curve
 from agrupa.tables.gaps import choose_donors
-from agrupa.tables.numbers import currencies_in
+from agrupa.tables.numbers import cast_numbers, currencies_in
 from agrupa.tables.preparation import BLANK, Feature, Preparation, encode_rows, figures_of
 from agrupa.tables.read import Table, interpret
-from agrupa.tables.reading import Reading
+from agrupa.tables.reading import Reading, judged_rows
 from agrupa.tables.roles import FEATURE_ROLES, guess_role
 from agrupa.tables.scales import TICKS, YES_NO, answers_among, order_of_answers
 from agrupa.tables.source import ReadOptions
@@ -24,7 +24,6 @@ from agrupa.tables.words import SAMPLE_ROWS, as_text, is_numeric, key_of, levels
 from agrupa.tables.write import earlier_results
 
 _SAMPLE_CELLS = 5_000_000
-_CURRENCY_CELLS = 2_000
 _YES_NO_LEVELS = {key: float(value) for key, value in YES_NO.items()}
 _REASONS = {"date": "date", "identifier": "identifier", "text": "free text", "constant": "constant"}
 
@@ -80,8 +79,9 @@ def fit_columns(
 ) -> Prepared:
     """``rescale`` may replace the curves of the features, before anything is built on them."""
     source, rows, names = table.source, overview.rows, table.source.cells.columns
-    sample = pd.DataFrame({name: column.iloc[rows] for name, column in overview.columns.items()}, copy=False)
-    earlier = earlier_results(names)
+    drawn = {name: own if len(own) == len(rows) else own.iloc[rows] for name, own in overview.columns.items()}
+    sample = pd.DataFrame(drawn, copy=False)
+    earlier, judged = earlier_results(names), judged_rows(len(source.cells))
 
     columns, features = [], []
     for name, column in overview.columns.items():
@@ -92,7 +92,7 @@ def fit_columns(
         found = Column(name, role, 0 if _is_ticked(role, column) else overview.gaps[name], None)
         reason = _reason_to_skip(found, overview.n_rows, choices, name in earlier)
         if reason is None and role == "number" and not is_numeric(cells) and not choices.asks_for(name):
-            reason = _mixed_currencies(cells)
+            reason = _mixed_currencies(cells, judged)
         if reason is None:
             feature = Feature(name, role, table.readings[name], choices.weights.get(name, 1.0))
             fitted = _fit_feature(feature, column, rows, cells.dtype, choices)
@@ -171,9 +171,10 @@ def _reason_to_skip(column: Column, n_rows: int, choices: Choices, earlier: bool
     return "mostly gaps" if 2 * column.gaps > n_rows and not asked else None
 
 
-def _mixed_currencies(cells: pd.Series) -> str | None:
+def _mixed_currencies(cells: pd.Series, rows: np.ndarray) -> str | None:
     """Amounts in dollars and in yen cannot be compared, and would be grouped by their currency."""
-    signs = currencies_in(tidy(as_text(cells.iloc[spread_rows(len(cells), _CURRENCY_CELLS)])))
+    text = as_text(cells if len(rows) == len(cells) else cells.iloc[rows])
+    signs = [] if cast_numbers(text) is not None else currencies_in(tidy(text))
     return f"mixes {some_of(signs)}" if len(signs) > 1 else None
 
 

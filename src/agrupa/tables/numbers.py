@@ -12,6 +12,7 @@ _QUALIFIED = r"^[<>≤≥]=? *(-?[\d.,]+%?)$|^(\d[\d.,]*)(?: ?\+| or (?:more|les
 _EXPONENT = r"(?:[eE][-+]?\d+)?"
 _GROUP_MARKS = " '\N{RIGHT SINGLE QUOTATION MARK}"
 _EMPTY = pa.scalar("", pa.large_string())
+_LONG = 2_000
 _OTHER = {".": ",", ",": "."}
 
 
@@ -30,13 +31,18 @@ def matches(text: pa.ChunkedArray, pattern: str) -> np.ndarray:
     return pc.fill_null(pc.match_substring_regex(text, pattern), False).to_numpy(zero_copy_only=False)
 
 
+def cast_all(text: pa.ChunkedArray, kind: pa.DataType) -> np.ndarray:
+    """Raises ArrowInvalid if a cell does not fit. The first go alone, as Arrow is slow to fail on a long column."""
+    if len(text) > _LONG:
+        pc.cast(text[:8], kind)
+    return pc.cast(text, kind).to_numpy(zero_copy_only=False)
+
+
 def cast_numbers(text: pa.ChunkedArray) -> np.ndarray | None:
     """The values if every cell is empty or a number as programs write it, which is much the quickest to read."""
     try:
         empty = pc.equal(text, _EMPTY)
-        return pc.cast(pc.if_else(empty, None, text) if pc.any(empty).as_py() else text, pa.float64()).to_numpy(
-            zero_copy_only=False
-        )
+        return cast_all(pc.if_else(empty, None, text) if pc.any(empty).as_py() else text, pa.float64())
     except pa.ArrowInvalid:
         return None
 

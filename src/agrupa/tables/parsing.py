@@ -10,13 +10,15 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 
-def parse_regular(data: bytes, encoding: str, delimiter: str, skipped: int, width: int) -> pa.Table | None:
+def parse_regular(data: bytes | bytearray, encoding: str, delimiter: str, skipped: int, width: int) -> pa.Table | None:
     """Arrow's parser is many times quicker than pandas', but takes only rows of one length; None for others."""
     names = [str(position) for position in range(width)]
+    # Two blocks let two threads parse. More would cost a wide table dearly, as each column gets a chunk for each.
+    block = min(max(len(data) // 2 + 1, 1 << 21), 1 << 24)
     try:
         table = arrow_csv.read_csv(
             pa.BufferReader(data),
-            arrow_csv.ReadOptions(column_names=names, skip_rows=skipped, encoding=encoding, block_size=1 << 24),
+            arrow_csv.ReadOptions(column_names=names, skip_rows=skipped, encoding=encoding, block_size=block),
             arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=b'"' in data, ignore_empty_lines=False),
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
         )
@@ -28,7 +30,9 @@ def parse_regular(data: bytes, encoding: str, delimiter: str, skipped: int, widt
     return None if "\n" in last or data.endswith(unclosed) else table
 
 
-def parse_ragged(data: bytes, encoding: str, delimiter: str, skipped: int, width: int, above: int) -> pa.Table:
+def parse_ragged(
+    data: bytes | bytearray, encoding: str, delimiter: str, skipped: int, width: int, above: int
+) -> pa.Table:
     """``above`` is the number of lines in the file before the first of these rows."""
     text = io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
     for _ in range(skipped):

@@ -9,6 +9,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from agrupa.tables.fitting import prepare
+from agrupa.tables.read import Table
 from agrupa.tables.source import ReadOptions
 
 
@@ -42,13 +43,22 @@ class TablePreparer(TransformerMixin, BaseEstimator):
         self.scale = scale
 
     def fit(self, X: Any, y: None = None) -> Self:
+        self._fit(X)
+        return self
+
+    def fit_transform(self, X: Any, y: None = None) -> np.ndarray:
+        """``fit`` and ``transform``, reading X once."""
+        table = self._fit(X)
+        return self.preparation_.matrix(table)[0]
+
+    def _fit(self, X: Any) -> Table:
         prepared = prepare(X, ReadOptions(), **self.get_params())
         self.preparation_ = prepared.preparation
         self.roles_ = {column.name: column.role for column in prepared.columns}
         self.set_aside_ = {column.name: column.reason for column in prepared.columns if column.reason}
         self.n_features_in_ = len(prepared.columns)
         self.feature_names_in_ = np.array(list(self.roles_), dtype=object)
-        return self
+        return prepared.table
 
     def transform(self, X: Any) -> np.ndarray:
         check_is_fitted(self)

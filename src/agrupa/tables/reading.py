@@ -1,5 +1,6 @@
 """How a column's cells become values. It is decided on a sample, and can then be applied to any rows."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -179,9 +180,10 @@ def _has_plain_decimals(sample: pa.ChunkedArray) -> bool:
 
 def _unit_of(sample: pa.ChunkedArray) -> str | None:
     """The unit that nearly all cells share. Cells in any other are then strays, so kg and g are never mixed up."""
-    parts = pc.extract_regex(sample, r"^-?\d[\d.,]* ?(?P<unit>[\pL°][\pL²³/]{0,7})$").drop_null()
+    # A counted repeat of \pL would take ten times as long to compile as the rest of a small table to read.
+    parts = pc.extract_regex(sample, r"^-?\d[\d.,]* ?(?P<unit>[^\d\s.,]{1,8})$").drop_null()
     units = Counter(pc.struct_field(parts, "unit").to_pylist()).most_common(1)
-    if not units:
+    if not units or not re.fullmatch(r"(?:[^\W\d_²³]|°)(?:[^\W\d_]|/)*", units[0][0]):
         return None
     # Beside 950 or 1.2M, the K of 350K is a thousand and not kelvin.
     scaled = units[0][0] in MAGNITUDES and is_number(with_exponents(sample)).sum() > units[0][1]

@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from agrupa.kernels import blocks
+from agrupa.kernels.jit import frozen
 from agrupa.kernels.records import whole_rows
 from agrupa.tables.encoding import decoding
 from agrupa.tables.parsing import unclosed_quote
@@ -72,7 +73,7 @@ class TextBlocks:
             else:
                 yield file
 
-    def _pieces(self, file: IO[bytes], span: Span) -> Iterator[tuple[Span, bytes]]:
+    def _pieces(self, file: IO[bytes], span: Span) -> Iterator[tuple[Span, bytearray]]:
         start, stop, above = span
         if self._recoded:
             file.read(start)
@@ -80,15 +81,17 @@ class TextBlocks:
             file.seek(start)
         # Cells take several times the room of their text, so short ones are limited by their number.
         size, most = blocks.BLOCK_BYTES // 2, blocks.rows_in_a_block(len(self.plan.names))
-        rest, end, delimiter = b"", 0, ord(self.plan.dialect.delimiter)
+        rest, end, delimiter = bytearray(), 0, ord(self.plan.dialect.delimiter)
         while True:
             wanted = max(size - len(rest), 1) if end else size
             more = file.read(wanted if stop is None else min(wanted, stop - start - len(rest)))
             rest += more
-            end, rows = whole_rows(np.frombuffer(rest, np.uint8), delimiter, self.plan.padded, most)
+            end, rows = whole_rows(frozen(np.frombuffer(rest, np.uint8)), delimiter, self.plan.padded, most)
             if end:
-                yield Span(start, start + end, above), rest[:end]
-                start, above, rest = start + end, above + rows, rest[end:]
+                piece, rest = rest, rest[end:]
+                del piece[end:]  # in place, where a slice would copy it
+                yield Span(start, start + end, above), piece
+                start, above = start + end, above + rows
             elif len(rest) > _LONGEST_ROW:
                 raise unclosed_quote(above + 1)
             elif not more:

@@ -34,7 +34,7 @@ class TextPlan:
     padded: bool
     notes: list[str]
 
-    def parse(self, data: bytes, encoding: str, skipped: int, above: int = 0) -> pa.Table:
+    def parse(self, data: bytes | bytearray, encoding: str, skipped: int, above: int = 0) -> pa.Table:
         """The rows that are not empty, after ``skipped`` lines of bytes that have ``above`` lines before them."""
         how = data, encoding, self.dialect.delimiter, skipped, len(self.names)
         table = None if self.padded else parse_regular(*how)

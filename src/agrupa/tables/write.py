@@ -87,10 +87,11 @@ class TextForm(NamedTuple):
         encode("")  # a byte order mark belongs to the opening alone
         marks = (dialect.delimiter, dialect.line_end, "")
         delimiter, line_end, nothing = (pa.scalar(mark, pa.large_string()) for mark in marks)
-        step = max(_BLOCK_CELLS // frame.shape[1], 1024)
+        step = max(_BLOCK_CELLS // frame.shape[1], 4096)
+        columns = [column for _, column in frame.items()]
         for start in range(0, len(frame), step):
-            block = frame.iloc[start : start + step]
-            fields = [_safe_cells(_spelled(column, self.decimal), dialect.delimiter) for _, column in block.items()]
+            cells = columns if len(frame) <= step else (column.iloc[start : start + step] for column in columns)
+            fields = [_safe_cells(_spelled(own, self.decimal), dialect.delimiter) for own in cells]
             lines = pc.binary_join_element_wise(*fields, delimiter).combine_chunks()
             text = pc.binary_join(pa.LargeListArray.from_arrays([0, len(lines)], lines), line_end)
             yield encode(pc.binary_join_element_wise(text, line_end, nothing)[0].as_py())
@@ -107,8 +108,7 @@ def _spelled(column: pd.Series, decimal: str) -> pa.ChunkedArray:
 
 def _safe_cells(text: pa.ChunkedArray, delimiter: str) -> pa.ChunkedArray:
     """Quoted where they must be, and with an apostrophe before what a spreadsheet would run as a formula."""
-    # The first cells are tried alone because Arrow is slow to fail on a long column of words.
-    if delimiter in ",;\t|" and cast_numbers(text[:8]) is not None and cast_numbers(text) is not None:
+    if delimiter in ",;\t|" and cast_numbers(text) is not None:
         return text
     formula = matches(text, r"^\s*[=+@-]")
     if formula.any():

@@ -1,5 +1,7 @@
 """The classic validity indices of a fuzzy partition. U has a row per item and a column per cluster."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist, pdist
@@ -35,35 +37,50 @@ def fukuyama_sugeno(
 
     ``squared=False`` takes plain distances, as Valente's thesis does.
     """
-    scatter, masses, centres = _scatter(X, U, centres, m, squared, n_jobs)
-    return float(scatter - masses @ cdist(centres, centres.mean(axis=0, keepdims=True), _metric(squared))[:, 0])
+    return Scatter.of(*_checked(X, U, centres, m, n_jobs), squared, n_jobs).fukuyama_sugeno()
 
 
 def xie_beni(
     X: ArrayLike, U: ArrayLike, centres: ArrayLike, m: float = 2, *, squared: bool = True, n_jobs: int | None = None
 ) -> float:
     """XB (Xie & Beni 1991): mean scatter over the least gap between centres; infinite if that is 0. Lower is better."""
-    scatter, _, centres = _scatter(X, U, centres, m, squared, n_jobs)
-    gap = pdist(centres, _metric(squared)).min()
-    return float(scatter / np.shape(U)[0] / gap) if gap else np.inf
+    return Scatter.of(*_checked(X, U, centres, m, n_jobs), squared, n_jobs).xie_beni()
 
 
-def _metric(squared: bool) -> str:
-    return "sqeuclidean" if squared else "euclidean"
+class Scatter(NamedTuple):
+    total: float  # of u^m times distance
+    masses: np.ndarray  # each cluster's sum of u^m
+    centres: np.ndarray
+    n_rows: int
+    metric: str
+
+    @classmethod
+    def of(
+        cls, X: np.ndarray, U: np.ndarray, centres: np.ndarray, m: float, squared: bool, n_jobs: int | None
+    ) -> "Scatter":
+        centres, metric = centres.astype(np.float64), "sqeuclidean" if squared else "euclidean"
+
+        def one_chunk(rows: np.ndarray, memberships: np.ndarray) -> tuple[float, np.ndarray]:
+            raised = np.power(memberships, m, dtype=np.float64)
+            return float(np.vdot(raised, cdist(rows, centres, metric))), raised.sum(axis=0)
+
+        total, masses = sum_chunks(one_chunk, X, U, row_work=centres.size, n_jobs=n_jobs)
+        return cls(total, masses, centres, len(X), metric)
+
+    def fukuyama_sugeno(self) -> float:
+        middle = self.centres.mean(axis=0, keepdims=True)
+        return float(self.total - self.masses @ cdist(self.centres, middle, self.metric)[:, 0])
+
+    def xie_beni(self) -> float:
+        gap = pdist(self.centres, self.metric).min()
+        return float(self.total / self.n_rows / gap) if gap else np.inf
 
 
-def _scatter(
-    X: ArrayLike, U: ArrayLike, centres: ArrayLike, m: float, squared: bool, n_jobs: int | None
-) -> tuple[float, np.ndarray, np.ndarray]:
-    """The sum of u^m times distance, each cluster's sum of u^m, and the checked centres."""
-    X, U, m = check_rows(X, n_jobs), check_memberships(U), check_fuzzifier(m)
-    centres = check_centres(centres, "centres", X).astype(np.float64)
+def _checked(
+    X: ArrayLike, U: ArrayLike, centres: ArrayLike, m: float, n_jobs: int | None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+    X, U = check_rows(X, n_jobs), check_memberships(U)
+    centres = check_centres(centres, "centres", X)
     if U.shape != (len(X), len(centres)):
         raise ValueError(f"The memberships have shape {U.shape}, for {len(X)} rows and {len(centres)} centres.")
-
-    def one_chunk(rows: np.ndarray, memberships: np.ndarray) -> tuple[float, np.ndarray]:
-        raised = np.power(memberships, m, dtype=np.float64)
-        return float(np.vdot(raised, cdist(rows, centres, _metric(squared)))), raised.sum(axis=0)
-
-    scatter, masses = sum_chunks(one_chunk, X, U, row_work=centres.size, n_jobs=n_jobs)
-    return scatter, masses, centres
+    return X, U, centres, check_fuzzifier(m)
