@@ -84,7 +84,7 @@ def test_the_values_of_a_category_are_ordered_by_what_their_rows_are_like(rng):
     X = prepared({"x": np.array([9, 0, 5, 0])[kind] + rng.normal(size=N), "kind": np.array(list("abcd"))[kind]})
     a, b, c, d = (X[kind == value, 1][0] for value in range(4))
     assert a < c < min(b, d)
-    assert 0.1 < abs(b - d) < 0.3
+    np.testing.assert_allclose(np.diff(np.sort([a, b, c, d])), 5**-0.5, rtol=0.1)  # even shares, spread 1/2
     assert X[:, 1].std() == pytest.approx(0.5)
 
 

@@ -12,7 +12,7 @@ from agrupa.auto.mixture import TINY
 from agrupa.kernels.chunks import map_tasks
 from agrupa.kernels.jit import kernel
 
-_BINS = 20  # from one piece's median to the other's
+BINS = 20  # from one piece's median to the other's
 _WINDOWS = (3, 5, 7, 10, 14)
 _DEPTHS = np.array([1.0, 0.7, 0.3])  # any valley, a deep one and a gap lie below these shares of the lower peak
 _SURE = 3.0  # the z-score at which a valley counts
@@ -64,8 +64,8 @@ def _measure(
     separation = max((means[1, 1] - means[1, 0]) / np.sqrt(scatters[1].sum() / len(rows) + TINY), 0.1)
     low, high = ranked(held_out[:n], 0.5), ranked(held_out[n:], 0.5)
     # Past the medians, half as far again: enough to hold both peaks.
-    bins = np.floor(_BINS * (0.5 + (held_out - low) / max(high - low, TINY)))
-    totals = np.bincount(1 + bins[(bins >= 0) & (bins < 2 * _BINS)].astype(np.intp), minlength=2 * _BINS + 1).cumsum()
+    bins = np.floor(BINS * (0.5 + (held_out - low) / max(high - low, TINY)))
+    totals = np.bincount(1 + bins[(bins >= 0) & (bins < 2 * BINS)].astype(np.intp), minlength=2 * BINS + 1).cumsum()
 
     widths = (np.sqrt(scatters[0] / sizes) + 1e-6).tolist()
     places = np.full(len(X), np.nan)
@@ -76,7 +76,7 @@ def _measure(
     return Border._make(
         (
             separation,
-            *(_valley(totals, depth) for depth in _DEPTHS),
+            *(valley_score(totals, depth) for depth in _DEPTHS),
             *(count[0] / centre for centre in sorted(count[1:])),
             *(crossing[0] / centre for centre in sorted(crossing[1:])),
             *(sparse[0] - centre for centre in sorted(sparse[1:], reverse=True)),
@@ -148,17 +148,17 @@ def project(X: np.ndarray, n: int) -> np.ndarray:
 
 
 @kernel
-def _valley(totals: np.ndarray, depth: float) -> float:
+def valley_score(totals: np.ndarray, depth: float) -> float:
     """The best z-score for a window between the medians holding under ``depth`` of the lower peak beside it.
 
     ``totals`` are the counts of rows below each edge of a bin.
     """
-    best, windows = -np.inf, np.empty(2 * _BINS)
+    best, windows = -np.inf, np.empty(2 * BINS)
     for width in _WINDOWS:
-        last = 2 * _BINS - width
+        last = 2 * BINS - width
         for start in range(last + 1):
             windows[start] = totals[start + width] - totals[start]
-        for start in range(_BINS // 2, _BINS + _BINS // 2 - width + 1):
+        for start in range(BINS // 2, BINS + BINS // 2 - width + 1):
             left = right = 0.0
             for other in range(start):
                 left = max(left, windows[other])

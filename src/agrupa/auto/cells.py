@@ -7,6 +7,8 @@ import numpy as np
 from agrupa.auto.labels import ranked, rows_by_label
 from agrupa.kernels.kmeans import kmeans
 from agrupa.kernels.nearest import nearest, nearest_in_chunk
+from agrupa.kernels.neighbours import k_nearest
+from agrupa.methods.prototypes import group_means
 
 _MOST_CELLS = 1024
 
@@ -22,10 +24,24 @@ class Cells(NamedTuple):
 
 def make_cells(X: np.ndarray, labels: np.ndarray, dimension: float) -> Cells:
     """Cut each group into cells. X must be in random order: its first rows are the starting centres."""
-    groups = rows_by_label(labels)
+    groups = [X[rows] for rows in rows_by_label(labels)]
     counts = np.sqrt([len(rows) for rows in groups])
     counts = np.maximum(counts * min(1, _MOST_CELLS / counts.sum()), 1).astype(int)
-    parts = [_cut(X[rows], count, max(dimension, 1)) for rows, count in zip(groups, counts, strict=True)]
+    cells = _cells(X, groups, counts, dimension)
+    # Among columns of noise, cells follow the noise. Where whole groups place more rows right, they are the cells.
+    errors = np.count_nonzero(cells.cell_labels[nearest(X, cells.cells)[0]] != labels)
+    means = group_means(X, labels)[0]
+    if not errors or np.count_nonzero(nearest(X, means)[0] != labels) >= errors:
+        return cells
+    cells = _cells(X, groups, np.ones_like(counts), dimension)
+    # Between Gaussians, the softness is twice the variance along the line to the nearest other mean.
+    steps = means[k_nearest(means, means, 2)[0][:, 1]] - means
+    along = np.array([np.var(rows @ step) / (step @ step or 1) for rows, step in zip(groups, steps, strict=True)])
+    return cells._replace(cell_softness=np.where(along > 0, 2 * along, cells.cell_softness))
+
+
+def _cells(X: np.ndarray, groups: list[np.ndarray], counts: np.ndarray, dimension: float) -> Cells:
+    parts = [_cut(rows, count, max(dimension, 1)) for rows, count in zip(groups, counts, strict=True)]
     cell_labels = np.repeat(np.arange(len(groups)), [len(centres) for centres, _ in parts])
     scales = np.concatenate([scales for _, scales in parts], axis=1)
     # A group of equal rows has no spread of its own.

@@ -1,11 +1,14 @@
 """The rows that stand for a table while its groups are sought."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
 from agrupa.auto.graph import Graph, neighbour_graph
+from agrupa.auto.lumps import unrelated, without_lumps
 from agrupa.auto.ties import distinct_rows, spread_ties, without_copies
 from agrupa.kernels.rows import AnyRows
 from agrupa.options import sample_index
@@ -24,6 +27,7 @@ class Sample(NamedTuple):
     telling: np.ndarray  # the columns that vary; of a wide table, those that weigh most on its main axes
     columns: np.ndarray  # those columns, ties spread
     graph: Graph
+    smoothed: "Callable[[np.random.Generator], Sample] | None" = None  # without the lumps that are left, if any are
 
 
 def sample_size(X: AnyRows) -> int:
@@ -41,8 +45,21 @@ def draw_sample(X: AnyRows, rng: np.random.Generator, n_jobs: int | None, also: 
     distinct, counts = distinct_rows(rows.take(order, axis=1))
     twin = rng.permutation(np.repeat(np.arange(len(distinct)), without_copies(distinct, counts)))
     rows = distinct.take(twin, axis=0)
-    spread, levels = spread_ties(rows, rng)
-    rows = rows.take(np.argsort(order), axis=1)
+    spread, levels, lumps = spread_ties(rows, rng)
+    view = partial(_view, rows.take(np.argsort(order), axis=1), twin, order, levels, n_jobs)
+    loose = unrelated(spread, lumps)
+    sample = view(without_lumps(spread, loose, rng))
+    return (
+        sample._replace(smoothed=lambda rng: view(without_lumps(spread, lumps, rng)))
+        if len(loose) < len(lumps)
+        else sample
+    )
+
+
+def _view(
+    rows: np.ndarray, twin: np.ndarray, order: np.ndarray, levels: np.ndarray, n_jobs: int | None, spread: np.ndarray
+) -> Sample:
+    """``levels`` and ``spread`` have the columns of the rows in this ``order``."""
     kept, measured = np.flatnonzero(levels >= min(2, int(levels.max()))), np.flatnonzero(levels > _FEW_LEVELS)
     # Beside measurements, a few flags would slice every group along them. They still count for the segments.
     points = spread.take(measured if 2 * len(measured) >= max(len(kept), 4) else kept, axis=1)

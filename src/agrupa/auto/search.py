@@ -6,6 +6,8 @@ import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
 from agrupa.auto.border import measure_borders
+from agrupa.auto.clumps import find_clumps
+from agrupa.auto.columns import on_split_columns
 from agrupa.auto.cutting import cut_into_pieces, settled_pieces
 from agrupa.auto.graph import FEW_DIMENSIONS
 from agrupa.auto.judge import join
@@ -33,6 +35,22 @@ def usual_smallest(sample: Sample) -> int:
 
 
 def find_groups(sample: Sample, smallest: int, rng: np.random.Generator, n_jobs: int | None) -> Finding:
+    found = _search(sample, smallest, rng, n_jobs)
+    if sample.smoothed:  # lumps help to place groups, but are no evidence that there are any
+        sample = sample.smoothed(rng)
+        if found.verdict != "none" and (plain := _search(sample, smallest, rng, n_jobs)).verdict == "none":
+            found = plain
+    clumps = find_clumps(sample.points, sample.graph.dimension())
+    if clumps is not None and clumps.max() >= found.labels.max():
+        return Finding(clumps, clumps, "distinct")
+    if found.verdict != "distinct" and (narrowed := on_split_columns(sample, n_jobs)):
+        clearer = _search(narrowed, smallest, rng, n_jobs)
+        if clearer.verdict == "distinct" and clearer.labels.max() >= found.labels.max():
+            return clearer
+    return found
+
+
+def _search(sample: Sample, smallest: int, rng: np.random.Generator, n_jobs: int | None) -> Finding:
     mosaic = cut_into_pieces(sample, smallest, rng, n_jobs)
     groups = join(mosaic, _BAR)
     found = finding(mosaic, groups if join(mosaic, _FIRST_BAR, start=groups).any() else 0 * groups)

@@ -43,12 +43,14 @@ def _members(codes: np.ndarray) -> sparse.csc_array:
 def _places(means: np.ndarray, counts: np.ndarray) -> np.ndarray:
     share = counts / counts.sum()
     profiles = np.sqrt(share)[:, None] * (means - share @ means)
-    places = np.linspace(0, 1, len(counts))
+    order = np.arange(len(counts))
     if len(counts) > 2 and np.abs(profiles).max(initial=0) > 1e-9:
         scores = np.linalg.eigh(profiles @ profiles.T)[1][:, -1] / np.sqrt(share)
         scores *= -1 if scores[0] > 0 else 1  # the sign of an eigenvector is arbitrary
-        # Half by rank, so that values which are alike in this one respect still differ.
-        places = scores / np.ptp(scores) + places[np.argsort(np.argsort(scores.round(9), kind="stable"))]
+        order = np.argsort(scores.round(9), kind="stable")
+    # Each value takes a stretch as long as its share. Uneven steps would leave valleys, which look like groups.
+    places = np.empty(len(counts))
+    places[order] = share[order].cumsum() - share[order] / 2
     places -= share @ places
     # As much spread as an even yes/no column has, at most.
     return places / max(2 * np.sqrt(share @ places**2), np.ptp(places) / (_WIDEST if len(counts) > 2 else 1))

@@ -97,6 +97,10 @@ def _knee(ordered: np.ndarray, low: float, high: float) -> float | None:
     # A second hump also pulls a column to the right, and a logarithm would push it into the first.
     widths = np.diff([_at(ordered, share) for share in np.linspace(0.45, 0.95, 6)]) + np.diff(distinct).min()
     humped = (np.maximum.accumulate(widths) > 2.51 * widths).any()
+    if len(distinct) >= 100:  # enough to show a small hump, whose valley falls inside one of those bands
+        counts = np.diff(ordered.searchsorted(np.linspace(middle, high, 7)))
+        floors = np.minimum.accumulate(counts)
+        humped |= ((counts > 1.8 * floors) & (counts - floors > 2.5 * np.sqrt(counts + floors))).any()
     spans_magnitudes = ordered[0] >= 0 and high > 30 * low
     if humped and not spans_magnitudes:
         return None
