@@ -8,7 +8,7 @@ import agrupa
 from agrupa import AutoCluster
 from agrupa.auto.clumps import find_clumps
 from agrupa.auto.columns import split_columns
-from agrupa.auto.lumps import find_lumps, unrelated, without_lumps
+from agrupa.auto.lumps import find_lumps, unrelated, unrelated_one_hots, without_lumps
 
 ROWS = 1_000
 
@@ -36,6 +36,8 @@ ONE_GROUP = {
     "zeros among counts": lambda rng: rng.poisson(4, (ROWS, 3)) * (rng.random((ROWS, 3)) > 0.4),
     "rare amounts": lambda rng: rng.lognormal(7, 0.6, (ROWS, 5)) * (rng.random((ROWS, 5)) > [0.94, 0, 0, 0, 0]),
     "categories": categories,
+    "one-hot categories": lambda rng: pd.get_dummies(categories(rng)),
+    "nothing but one-hot categories": lambda rng: pd.get_dummies(categories(rng).drop(columns="x")),
 }
 
 
@@ -72,6 +74,13 @@ def test_smoothing_keeps_order_mean_spread_and_true_gaps():
 def test_only_columns_that_go_with_no_other_are_unrelated():
     rng = np.random.default_rng(0)
     assert list(unrelated(np.c_[correlated(rng, 2), rng.normal(size=ROWS)], dict.fromkeys([0, 2]))) == [2]
+
+
+def test_one_hot_flags_count_only_if_their_category_goes_with_another_column():
+    rng = np.random.default_rng(0)
+    telling, idle = rng.integers(3, size=(2, ROWS))
+    X = np.c_[np.eye(3)[telling], np.eye(3)[idle], rng.random((ROWS, 2)) < 0.3, rng.normal(telling)]
+    assert unrelated_one_hots(X, np.array([2] * 8 + [ROWS])) == [3, 4, 5]
 
 
 @pytest.mark.parametrize(("groups", "size"), [(2, 8), (3, 4), (3, 6), (6, 7), (25, 4)])

@@ -65,7 +65,7 @@ def choose_k(
         n_rows = len(opened.blocks)
     else:
         prepared = prepare(opened, reading, **choices)
-        X, present = prepared.preparation.matrix(prepared.table, None)
+        X, present, _ = prepared.preparation.matrix(prepared.table, None)
         rows, n_rows = X[rows_to_learn_from(present)], len(X)
     progress(f"Trying each k on {count_of(len(rows), 'row')}")
     selection = select_k(rows, k_range, **options)

@@ -12,12 +12,15 @@ from agrupa.analysis.model import Model
 from agrupa.analysis.refits import Pool, make_pool
 from agrupa.analysis.streamed import Streamed
 from agrupa.analysis.view import make_view
+from agrupa.auto.labels import renumbered
+from agrupa.methods.prototypes import group_means
 from agrupa.report.findings import MOST_GROUPS_IN_FULL, View
 
 if TYPE_CHECKING:
     from agrupa.methods.som import SOM
 
 _VIEW_ROWS, _PROXIMITY_ROWS, _TYPICAL_ROWS = 4_000, 400, 3
+_FEWEST_STEPS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +31,7 @@ class Evidence:
     typical: list[np.ndarray]  # places among the rows at hand, for each group
     memberships: np.ndarray  # of a few rows from every group
     som: "SOM | None"
+    drifts: bool
 
 
 def keep_evidence(
@@ -61,7 +65,19 @@ def keep_evidence(
         [_typical(X, present, rows[labels[rows] == group]) for group in groups],
         memberships,
         found.som,
+        _drifts(X[rows], labels[rows]),
     )
+
+
+def _drifts(X: np.ndarray, labels: np.ndarray) -> bool:
+    """Whether, within groups, most columns hardly change from a row to the next. Sorting does that to one only."""
+    same = np.flatnonzero(np.diff(labels) == 0)
+    if len(same) < _FEWEST_STEPS:
+        return False
+    steps = np.square(X[same + 1] - X[same], dtype=np.float64).mean(axis=0)
+    spreads = np.square(X - group_means(X, labels)[0][renumbered(labels)]).mean(axis=0)
+    slow = np.count_nonzero(steps < 0.5 * spreads)  # independent rows give twice the spread
+    return bool(slow > max(1, np.count_nonzero(spreads) / 2))
 
 
 def _typical(X: np.ndarray, present: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -80,5 +80,5 @@ def _least_share(counted: Counter[float]) -> float:
 
 
 def _full_rows(read: Callable[[Any], Any], least: float, what: Any) -> Iterator[np.ndarray]:
-    for X, present in read(what):
+    for X, present, _ in read(what):
         yield X if present.min() >= least else X[present >= least]

@@ -25,6 +25,8 @@ from agrupa.tables.fitting import Column
 from agrupa.tables.output import write_files
 from agrupa.tables.words import count_of, some_of
 
+_FEW_ROWS = 30
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Result:
@@ -83,7 +85,21 @@ class Result:
     def notes(self) -> list[str]:
         """What was decided about the file and its rows, in sentences."""
         filled = [f"Gaps and rare values were filled in from similar rows, in {count_of(self.rows_with_gaps, 'row')}."]
-        return [*self.labelled.read.notes, *(filled if self.rows_with_gaps else []), *self.labelled.row_notes()]
+        return [
+            *self.labelled.read.notes,
+            *(filled if self.rows_with_gaps else []),
+            *self.labelled.row_notes(),
+            *self._cautions(),
+        ]
+
+    def _cautions(self) -> list[str]:
+        cautions = {
+            "So few rows can show only groups that lie very far apart.": self.verdict == "none"
+            and self.n_rows < _FEW_ROWS,
+            "Each row is much like the one before it, as in a log over time, so the groups may be mere stretches of a "
+            "drift.": self.n_clusters > 1 and self.evidence.drifts,
+        }
+        return [caution for caution, due in cautions.items() if due]
 
     @cached_property
     def table(self) -> pd.DataFrame:

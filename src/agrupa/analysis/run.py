@@ -75,10 +75,10 @@ def cluster(
         return cluster_stream(opened, recipe, choices, tell)
 
     prepared = prepare(opened, reading, **choices)
-    X, present = prepared.preparation.matrix(prepared.table, n_jobs)
+    X, present, _ = encoded = prepared.preparation.matrix(prepared.table, n_jobs)
     learnt = rows_to_learn_from(present)
     found, model = fit_model(X if learnt.all() else X[learnt], len(X), prepared.preparation, recipe, tell)
-    judged = model.judge(X, present, n_jobs)
+    judged = model.judge(encoded, n_jobs)
     model = numbered_by_size(model, judged.tally(model.n_clusters))
     labelled = Labelled(prepared.table, judged.renumbered(model.numbering), model.n_clusters)
     evidence = keep_evidence(found, model, labelled, X, present, learnt, int(np.count_nonzero(learnt)))

@@ -17,6 +17,7 @@ from agrupa.analysis.streamed import Streamed
 from agrupa.kernels.blocks import Blocks
 from agrupa.kernels.rows import Rows, first_of_each
 from agrupa.methods.stand_in import stand_in_size
+from agrupa.tables.preparation import Encoded
 from agrupa.tables.read import Table
 from agrupa.tables.stream import Stream, stacked
 from agrupa.tables.stream_fitting import prepare_stream
@@ -36,14 +37,14 @@ def cluster_stream(stream: Stream, recipe: Recipe, choices: dict[str, Any], tell
         note = f"The method {recipe.method} learnt from {count_of(size, 'row')} drawn at random, and remote ones."
         survey.sample.notes.append(note)
 
-    kept = matrix.blocks.map(lambda block, _: first.judge(block[0], block[1], n_jobs)).kept()
+    kept = matrix.blocks.map(lambda block, _: first.judge(Encoded(*block), n_jobs)).kept()
     tally = kept.fold(lambda arrays, _: Judged(*arrays).tally(first.n_clusters), np.add)
     numbers, table = _with_small_groups(stream, survey, first, kept, tally[2:])
     model = numbered_by_size(first, tally)
     tally[2 + model.numbering] = tally[2:].copy()
 
-    X, present = preparation.matrix(table, n_jobs)
-    sample = Labelled(table, model.judge(X, present, n_jobs), model.n_clusters)
+    X, present, _ = encoded = preparation.matrix(table, n_jobs)
+    sample = Labelled(table, model.judge(encoded, n_jobs), model.n_clusters)
     judge = partial(model.judge_block, survey.rules, n_jobs)
     # A Dask frame may give its rows in another order each time, as after a shuffle, so its labels are never stored.
     stored = kept if stream.frame is None else None
@@ -58,7 +59,7 @@ def _with_small_groups(
 ) -> tuple[np.ndarray, Table]:
     """The numbers and the table of the sample, with more rows of each group that it hardly holds."""
     sample, enough = survey.sample, min(_ROWS_TO_DESCRIBE, _MOST_ADDED // len(sizes))
-    held = model.judge(*model.preparation.matrix(sample)).tally(len(sizes))[2:]
+    held = model.judge(model.preparation.matrix(sample)).tally(len(sizes))[2:]
     labels = Rows(judged.map(lambda arrays, _: arrays[0]), np.zeros(1, np.intp))
     more = np.setdiff1d(
         first_of_each(labels, np.flatnonzero(held < np.minimum(sizes, enough)), 5 * enough), survey.rows

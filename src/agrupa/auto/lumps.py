@@ -1,14 +1,20 @@
 """Lumps in a column that come from how it was recorded: favourite answers, a detection limit, a pile of zeros.
 
-They are valleys and peaks of density like any others, so they would pass for groups.
+The one-hot flags of a category are another such trace. All are valleys and peaks of density like any others,
+so they would pass for groups.
 """
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from agrupa.auto.labels import rows_by_label
 
 _FEW_ANSWERS, _MANY_TIES, _MISSING_SHARE = 12, 10, 0.03
 _PILE_ROWS, _PILE_SHARE, _PILE_HEIGHT, _PILE_REACH = 8, 0.05, 2.5, 0.2
 _TRUE_GAP = 0.25  # of the column's range
 _WEAK_BOND, _BOND_ROWS = 0.25, 2_000
+_TELLING_ROWS = 4  # that would have both of two flags, if they were independent
+_DAMPING_ROWS = 5  # added to a flag's sum of squares, as rare flags often agree by chance
 
 
 def find_lumps(counts: np.ndarray, widths: np.ndarray) -> np.ndarray:
@@ -44,11 +50,28 @@ def without_lumps(X: np.ndarray, lumps: dict[int, np.ndarray], rng: np.random.Ge
 
 def unrelated(X: np.ndarray, lumps: dict[int, np.ndarray]) -> dict[int, np.ndarray]:
     """The lumps of the columns that go with no other column. Nothing in the table can bear those out."""
-    if not lumps:
-        return lumps
-    rows = X[:_BOND_ROWS] - X[:_BOND_ROWS].mean(axis=0)
-    rows /= np.linalg.norm(rows, axis=0) + 1e-300
-    bonds = np.abs(rows[:, list(lumps)].T @ rows)
-    bonds[range(len(lumps)), list(lumps)] = 0
-    weak = bonds.max(axis=1) < max(_WEAK_BOND, 3.5 / np.sqrt(len(rows)))
-    return {position: lumpy for (position, lumpy), alone in zip(lumps.items(), weak, strict=True) if alone}
+    bar, sets = max(_WEAK_BOND, 3.5 / np.sqrt(len(X[:_BOND_ROWS]))), [[position] for position in lumps]
+    return {own[0]: lumps[own[0]] for own, bond in zip(sets, _bonds(X, sets), strict=True) if bond < bar}
+
+
+def unrelated_one_hots(X: np.ndarray, levels: np.ndarray) -> list[int]:
+    """The columns of each set of flags that exclude each other, as one category's do, and go with no other column."""
+    if len(flags := np.flatnonzero(levels == 2)) < 2:
+        return []
+    ticks = (X[:, flags] > X[:, flags].min(axis=0)).astype(np.float32)
+    both = ticks.T @ ticks
+    exclusive = (both == 0) & (np.outer(both.diagonal(), both.diagonal()) > _TELLING_ROWS * len(X))
+    sets = [flags[own].tolist() for own in rows_by_label(connected_components(exclusive)[1]) if len(own) > 1]
+    bar = max(_WEAK_BOND / 2, 4 / np.sqrt(len(X[:_BOND_ROWS])))  # a flag carries only part of its category's bond
+    bonds = _bonds(X, sets, _DAMPING_ROWS * (levels == 2) * np.ptp(X, axis=0) ** 2)
+    return [position for own, bond in zip(sets, bonds, strict=True) if bond < bar for position in own]
+
+
+def _bonds(X: np.ndarray, sets: list[list[int]], damping: np.ndarray | float = 0) -> list[float]:
+    """The strongest correlation between each set of columns and any other column."""
+    if not sets:
+        return []
+    rows = X[:_BOND_ROWS] - X[:_BOND_ROWS].mean(axis=0, dtype=np.float64)
+    rows /= np.sqrt(np.square(rows).sum(axis=0) + damping) + 1e-300
+    bonds = np.split(np.abs(rows[:, np.concatenate(sets)].T @ rows), np.cumsum([*map(len, sets)])[:-1])
+    return [np.delete(bond, own, axis=1).max(initial=0) for own, bond in zip(sets, bonds, strict=True)]

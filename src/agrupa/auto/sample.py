@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
 from agrupa.auto.graph import Graph, neighbour_graph
-from agrupa.auto.lumps import unrelated, without_lumps
+from agrupa.auto.lumps import unrelated, unrelated_one_hots, without_lumps
 from agrupa.auto.ties import distinct_rows, spread_ties, without_copies
 from agrupa.kernels.rows import AnyRows
 from agrupa.options import sample_index
@@ -46,6 +46,8 @@ def draw_sample(X: AnyRows, rng: np.random.Generator, n_jobs: int | None, also: 
     twin = rng.permutation(np.repeat(np.arange(len(distinct)), without_copies(distinct, counts)))
     rows = distinct.take(twin, axis=0)
     spread, levels, lumps = spread_ties(rows, rng)
+    idle = unrelated_one_hots(rows, levels)
+    spread[:, idle], levels[idle] = 0, 1
     view = partial(_view, rows.take(np.argsort(order), axis=1), twin, order, levels, n_jobs)
     loose = unrelated(spread, lumps)
     sample = view(without_lumps(spread, loose, rng))

@@ -45,7 +45,7 @@ def spread_ties(X: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np
         low, high = _room(values, counts)
         column += (counts > 1)[which] * (low[which] + (high - low)[which] * rng.random(len(column)))
         if (lumpy := find_lumps(counts, high - low)).any():
-            lumps[position] = lumpy
+            lumps[int(position)] = lumpy
         middles[position] = np.median(column)
     spread -= middles[:, None]
     spread /= np.median(np.abs(spread).max(axis=0)) or np.abs(spread).max() or 1

@@ -82,8 +82,10 @@ def _run(file: str, folder: Path, as_json: bool, options: dict[str, Any], report
     if as_json:
         say_json(_facts(result) | {"files": [str(path) for path in written]})
     else:
-        _summarise(result)
+        _summarise(result, refitted=report)
         say(["", f"Wrote {', '.join(path.name for path in written)} in {folder}"])
+    if not report and (folder / "report.html").exists():
+        say([f"The report.html in {folder} is from an earlier run."], stderr=True)
 
 
 def _facts(result: "Result") -> dict[str, Any]:
@@ -99,12 +101,12 @@ def _facts(result: "Result") -> dict[str, Any]:
     }
 
 
-def _summarise(result: "Result") -> None:
-    from agrupa.report.wording import fine_percent, headline, meaning
+def _summarise(result: "Result", refitted: bool) -> None:
+    from agrupa.report.wording import fine_percent, headline, meaning, stability_words
 
     verdict, source = (result.verdict, result.n_clusters), result.labelled.read.source
     say([f"{headline(*verdict)} in {source.name} ({result.n_rows:,} rows)"], "bold")
-    say([meaning(*verdict), ""])
+    say([meaning(*verdict), *(["{}. {}".format(*stability_words(result.stability, *verdict))] if refitted else []), ""])
     if result.n_clusters > 1:
         groups = result.groups[:_MOST_LINES]
         rows = [(group.label, f"{group.size:,}", fine_percent(group.share), group.name) for group in groups]

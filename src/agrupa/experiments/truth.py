@@ -30,7 +30,7 @@ def prepare_rows(data: Any, truth: Any, reading: ReadOptions, choices: dict[str,
         ignored.append(truth)
     prepared = prepare(data, reading, **(choices | {"ignore": ignored}))
     table, name = prepared.table, _truth_column(prepared, truth, choices) if is_column else None
-    X, present = prepared.preparation.matrix(table, n_jobs)
+    X, present, _ = prepared.preparation.matrix(table, n_jobs)
     kept = rows_to_learn_from(present)
 
     notes = notes_on_use(prepared, int((~kept).sum()), name)

@@ -83,7 +83,8 @@ def order_evidence(text: pa.ChunkedArray) -> tuple[str | None, str | None]:
     return ("dmy", None) if "." in example[:3] else (None, example)
 
 
-def _field(parts: pa.StructArray, name: str, default: float = 0) -> np.ndarray:
+def field_of(parts: pa.StructArray, name: str, default: float = 0) -> np.ndarray:
+    """The figures that a pattern's group of this name caught."""
     if parts.type.get_field_index(name) < 0:
         return np.full(len(parts), float(default))
     text = pc.struct_field(parts, name)
@@ -91,20 +92,20 @@ def _field(parts: pa.StructArray, name: str, default: float = 0) -> np.ndarray:
 
 
 def _clock(parts: pa.StructArray) -> np.ndarray:
-    hour, half = _field(parts, "hour"), pc.struct_field(parts, "half").to_numpy(False)
+    hour, half = field_of(parts, "hour"), pc.struct_field(parts, "half").to_numpy(False)
     hour = np.select([half == "am", half == "pm"], [hour % 12, hour % 12 + 12], hour)
-    zone = _field(parts, "zone")
-    minutes = 60 * (hour - zone) + _field(parts, "minute") - np.copysign(_field(parts, "zone_minutes"), zone)
-    return np.round((60 * minutes + _field(parts, "second")) * 1e6).astype("timedelta64[us]")
+    zone = field_of(parts, "zone")
+    minutes = 60 * (hour - zone) + field_of(parts, "minute") - np.copysign(field_of(parts, "zone_minutes"), zone)
+    return np.round((60 * minutes + field_of(parts, "second")) * 1e6).astype("timedelta64[us]")
 
 
 def _assemble(parts: pa.StructArray) -> np.ndarray:
     if parts.type.get_field_index("serial") >= 0:
-        return np.datetime64("1899-12-30", "us") + np.round(_field(parts, "serial") * 86400).astype("timedelta64[s]")
-    month, year = _field(parts, "month"), _field(parts, "year")
+        return np.datetime64("1899-12-30", "us") + np.round(field_of(parts, "serial") * 86400).astype("timedelta64[s]")
+    month, year = field_of(parts, "month"), field_of(parts, "year")
     if parts.type.get_field_index("name") >= 0:
         for number, names in enumerate(_MONTHS, 1):
             month[pc.is_in(parts.field("name"), pa.array(names.split("|"))).to_numpy(False)] = number
     year = year + np.select([year < 50, year < 100], [2000, 1900], 0)
-    days = pd.to_datetime({"year": year, "month": month, "day": _field(parts, "day", 1)}, errors="coerce")
+    days = pd.to_datetime({"year": year, "month": month, "day": field_of(parts, "day", 1)}, errors="coerce")
     return days.to_numpy("datetime64[us]") + _clock(parts)

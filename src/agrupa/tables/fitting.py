@@ -26,6 +26,7 @@ from agrupa.tables.write import earlier_results
 _SAMPLE_CELLS = 5_000_000
 _YES_NO_LEVELS = {key: float(value) for key, value in YES_NO.items()}
 _REASONS = {"date": "date", "identifier": "identifier", "text": "free text", "constant": "constant"}
+_GUESSES = ("date", "identifier", "free text")
 
 
 @dataclass(frozen=True)
@@ -102,8 +103,7 @@ def fit_columns(
                 reason = fitted
         columns.append(replace(found, reason=reason))
     if not features:
-        reasons = some_of(f"{column.name} ({column.reason})" for column in columns)
-        raise ValueError(f"There is no column to cluster on in {source.name}: {reasons}.")
+        raise ValueError(_why_no_columns(source.name, overview.n_rows, columns))
     table.refuse_doubtful_dates(feature.name for feature in features)
 
     table.notes += _answer_notes(features, sample)
@@ -112,6 +112,15 @@ def fit_columns(
     dtype = np.dtype(np.float64 if choices.scale == "none" else np.float32)
     donors = choose_donors(encode_rows(features, sample, dtype)[0])
     return Prepared(table, columns, Preparation(features, donors, options.keep_totals))
+
+
+def _why_no_columns(table: str, n_rows: int, columns: list[Column]) -> str:
+    if n_rows == 1:
+        return f"There is only 1 row in {table}, and finding groups takes 3 or more."
+    asked = [column for column in columns if column.reason != "not chosen"]
+    advice = " If a guess is wrong, give the column's --role." * any(own.reason in _GUESSES for own in asked)
+    reasons = some_of(f"{own.name} ({own.reason})" for own in asked)
+    return f"There is no column to cluster on in {table}: {reasons}.{advice}"
 
 
 def _telling_name(name: str, names: pd.Index) -> str:

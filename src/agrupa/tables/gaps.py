@@ -3,11 +3,13 @@
 A mean or a median would pile the rows with gaps on one value, or between two groups, and so make a group of them.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from agrupa.kernels.chunks import fill_chunks
 
-_DONORS = 512
+_DONORS, _GUESSES, _ROWS_AT_ONCE = 512, 8, 2_048
 
 
 def choose_donors(sample: np.ndarray) -> np.ndarray:
@@ -26,20 +28,39 @@ def choose_donors(sample: np.ndarray) -> np.ndarray:
 
 
 def fill_gaps(X: np.ndarray, donors: np.ndarray, n_jobs: int | None = None) -> None:
-    """In place. Rows are compared on the columns that they have."""
-    centre = donors.mean(axis=0, dtype=np.float64)
-    centred = donors - centre
-    terms = np.hstack([centred**2, -2 * centred]).T
+    """In place."""
 
     def one_chunk(rows: np.ndarray) -> None:
-        gappy = np.flatnonzero(np.isnan(rows).any(axis=1))
-        for start in range(0, len(gappy), 2048):
-            at = gappy[start : start + 2048]
-            present = ~np.isnan(rows[at])
-            distances = np.hstack([present, np.where(present, rows[at] - centre, 0)]) @ terms
-            # Among donors that are equally near, the first wins, however the product was rounded.
-            nearest = np.argmax(distances <= distances.min(axis=1, keepdims=True) + slack, axis=1)
-            rows[at] = np.where(present, rows[at], donors[nearest])
+        gaps = np.isnan(rows)
+        for at, distances in _distances(rows, gaps, donors):
+            rows[at] = np.where(gaps[at], donors[distances.argmin(axis=1)], rows[at])
 
-    slack = 1e-10 * (centred**2).sum(axis=1).mean()
     fill_chunks(one_chunk, X, n_jobs=n_jobs)
+
+
+def other_fillings(X: np.ndarray, gaps: np.ndarray, donors: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Batches of rows with gaps: their numbers, and (rows, guesses, columns) as their nearest donors fill them."""
+    count = min(_GUESSES, len(donors))
+    for at, distances in _distances(X, gaps, donors):
+        nearest = np.partition(distances, count - 1, axis=1)[:, :count] % len(donors)
+        yield at, np.where(gaps[at, None], donors[np.sort(nearest, axis=1)], X[at, None])
+
+
+def _distances(X: np.ndarray, gaps: np.ndarray, donors: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Batches of the rows with gaps, and integers that rank the donors on the columns that each row has.
+
+    The remainder by the number of donors names the donor. So of two that are equally near, the first wins, however
+    the product was rounded.
+    """
+    centre = donors.mean(axis=0, dtype=np.float64)
+    centred = donors - centre
+    terms = np.hstack([centred**2, -2 * centred]).T / (1e-7 * (centred**2).sum(axis=1).mean() or 1)
+    gappy = np.flatnonzero(gaps.any(axis=1))
+    for start in range(0, len(gappy), _ROWS_AT_ONCE):
+        at = gappy[start : start + _ROWS_AT_ONCE]
+        distances = np.hstack([~gaps[at], np.where(gaps[at], 0, X[at] - centre)]) @ terms
+        distances -= distances.min(axis=1, keepdims=True) - 0.5
+        ranks = np.minimum(distances, 1e15, out=distances).astype(np.int64)
+        ranks *= len(donors)
+        ranks += np.arange(len(donors))
+        yield at, ranks

@@ -1,7 +1,7 @@
 """A fitted recipe that turns a table into the matrix that is clustered. It looks at no row but the one in hand."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from agrupa.tables.gaps import fill_gaps
 from agrupa.tables.read import Table, interpret
 from agrupa.tables.reading import Reading
 from agrupa.tables.source import ReadOptions, Source
-from agrupa.tables.words import is_numeric, levels_of, some_of
+from agrupa.tables.words import is_numeric, levels_of, shortened, some_of
 
 BLANK = ""  # the level of an empty cell, in a column of ticks
 _BLOCK_CELLS = 1 << 20
@@ -68,6 +68,15 @@ def encode_rows(features: list[Feature], values: pd.DataFrame, dtype: np.dtype) 
     return X, present
 
 
+class Encoded(NamedTuple):
+    X: np.ndarray  # a finite row for each row of the table
+    present: np.ndarray  # the share of the features that it had; 0 for a row of totals
+    gaps: np.ndarray  # a bit for each cell that was filled; no columns if none was
+
+    def unpacked(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        return np.unpackbits(self.gaps[rows], axis=1, count=self.X.shape[1]).view(bool)
+
+
 @dataclass(frozen=True)
 class Preparation:
     features: list[Feature]
@@ -78,22 +87,33 @@ class Preparation:
     def names(self) -> list[str]:
         return [feature.name for feature in self.features]
 
-    def matrix(self, table: Table, n_jobs: int | None = None) -> tuple[np.ndarray, np.ndarray]:
-        """A finite row for each row of the table, and the share of the features that it had; 0 for a row of totals."""
+    def matrix(self, table: Table, n_jobs: int | None = None) -> Encoded:
         X, present = encode_rows(self.features, table.values, self.donors.dtype)
+        gaps = np.empty((len(X), 0), np.uint8)
         if present.min() < 1:
+            gaps = np.packbits(np.isnan(X), axis=1)
             fill_gaps(X, self.donors, n_jobs)
         present[table.totals] = 0
-        return X, present
+        return Encoded(X, present, gaps)
 
-    def apply(self, data: Any, options: ReadOptions) -> tuple[Table, np.ndarray, np.ndarray]:
+    def gap_notes(self, table: Table, rows: Encoded) -> list[str]:
+        """Which columns of a new table had cells to fill, the emptiest first."""
+        shares = rows.unpacked(~table.totals).mean(axis=0) if rows.gaps.size and not table.totals.all() else np.zeros(0)
+        named = [
+            f"{shortened(self.names[at], 40)} ({max(shares[at], 0.01):.0%})"
+            for at in np.argsort(-shares, kind="stable")
+            if shares[at]
+        ]
+        return [f"Gaps and new values were filled in from similar rows: {some_of(named)}."] if named else []
+
+    def apply(self, data: Any, options: ReadOptions) -> tuple[Table, Encoded]:
         """Read another table as the first was read, and return it with what ``matrix`` makes of it."""
         source = read_whole(data, options)
         matched, known, options = self.matched(source, options)
         table = interpret(source, options, known, settled=known)
         table.refuse_doubtful_dates(known)
         table.refuse_unreadable(known)
-        return table, *matched.matrix(table)
+        return table, matched.matrix(table)
 
     def matched(self, source: Source, options: ReadOptions) -> tuple["Preparation", dict[str, Reading], ReadOptions]:
         """This recipe with the names that another table has, and the readings and options to read that table with."""

@@ -49,7 +49,7 @@ class TablePreparer(TransformerMixin, BaseEstimator):
     def fit_transform(self, X: Any, y: None = None) -> np.ndarray:
         """``fit`` and ``transform``, reading X once."""
         table = self._fit(X)
-        return self.preparation_.matrix(table)[0]
+        return self.preparation_.matrix(table).X
 
     def _fit(self, X: Any) -> Table:
         prepared = prepare(X, ReadOptions(), **self.get_params())
@@ -62,7 +62,7 @@ class TablePreparer(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        return self.preparation_.apply(X, ReadOptions())[1]
+        return self.preparation_.apply(X, ReadOptions())[1].X
 
     def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> np.ndarray:
         """The names of the columns in use. Each gives one column of the matrix."""

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from agrupa.tables.dates import names_a_date, order_evidence, parse_dates, parse_times
+from agrupa.tables.durations import MINUTES, are_durations, parse_durations
 from agrupa.tables.numbers import (
     MAGNITUDES,
     cast_numbers,
@@ -64,6 +65,10 @@ class Reading:
         if is_numeric(cells):
             exact = isinstance(cells.dtype, np.dtype) and cells.dtype in (np.float32, np.float64)
             values = cells.to_numpy() if exact else cells.to_numpy(np.float64, na_value=np.nan)
+        elif cells.dtype.kind == "m":
+            values = cells.to_numpy("timedelta64[us]", na_value=np.timedelta64("NaT", "us")) / np.timedelta64(1, "m")
+        elif self.unit == MINUTES:
+            values = parse_durations(tidy(as_text(cells), self.missing))
         else:
             text = _without_unit(as_text(cells), self.unit)
             quick = cast_numbers(_with_points(text) if self.decimal == "," else text)
@@ -142,6 +147,8 @@ def _first_reading(cells: pd.Series, rows: np.ndarray, options: ReadOptions, kno
         dates = Reading("date", missing=missing).values(cells.iloc[rows])
         if dates.count() > 0.9 * len(tidy(as_text(cells.iloc[rows]), missing).drop_null()):
             known = Reading("date")
+    if stored == "time" and (not known or known.kind == "number"):
+        return Reading("number", unit=MINUTES, missing=missing)
     if stored:
         return Reading(known.kind if known else stored, missing=missing)
     sample = as_text(cells.iloc[rows] if len(rows) < len(cells) else cells)
@@ -150,7 +157,10 @@ def _first_reading(cells: pd.Series, rows: np.ndarray, options: ReadOptions, kno
     sample = tidy(sample, missing).drop_null()
     if len(sample) < 100 < len(cells) - len(rows):  # a sparse column
         sample = tidy(as_text(cells), missing).drop_null()[:_SAMPLE_CELLS]
-    unit = known.unit if known and known.unit else _unit_of(sample)
+    lasting = ["duration"] if known else name_words(str(cells.name))  # a clock's time is no number
+    if (not known or known.kind == "number") and are_durations(lasting, sample):
+        return Reading("number", unit=MINUTES, missing=missing)
+    unit = known.unit if known and known.unit not in (None, MINUTES) else _unit_of(sample)
     if known and not known.unit and unit in MAGNITUDES:
         unit = None
     kind = known.kind if known else "number" if unit else _kind_of(sample)
@@ -182,7 +192,9 @@ def _unit_of(sample: pa.ChunkedArray) -> str | None:
     """The unit that nearly all cells share. Cells in any other are then strays, so kg and g are never mixed up."""
     # A counted repeat of \pL would take ten times as long to compile as the rest of a small table to read.
     parts = pc.extract_regex(sample, r"^-?\d[\d.,]* ?(?P<unit>[^\d\s.,]{1,8})$").drop_null()
-    units = Counter(pc.struct_field(parts, "unit").to_pylist()).most_common(1)
+    typed = Counter(pc.struct_field(parts, "unit").to_pylist())
+    # 1 year and 2 years share a unit, but 1 m and 2 ms do not.
+    units = Counter(unit + "s" * (len(unit) > 2 and unit + "s" in typed) for unit in typed.elements()).most_common(1)
     if not units or not re.fullmatch(r"(?:[^\W\d_²³]|°)(?:[^\W\d_]|/)*", units[0][0]):
         return None
     # Beside 950 or 1.2M, the K of 350K is a thousand and not kelvin.
@@ -195,7 +207,8 @@ def _bare(text: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _without_unit(text: pa.ChunkedArray, unit: str | None) -> pa.ChunkedArray:
-    return pc.replace_substring_regex(text, rf"(\d) ?\Q{unit}\E\s*$", r"\1") if unit else text
+    plural = "?" if unit and len(unit) > 3 and unit.endswith("s") else ""
+    return pc.replace_substring_regex(text, rf"(\d) ?\Q{unit}\E{plural}\s*$", r"\1") if unit else text
 
 
 def _kind_of(sample: pa.ChunkedArray) -> str:

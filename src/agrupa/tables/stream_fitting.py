@@ -10,7 +10,7 @@ import pandas as pd
 from agrupa.tables.choices import match_choices
 from agrupa.tables.curves import Curve
 from agrupa.tables.fitting import Prepared, declared_readings, fit_columns
-from agrupa.tables.preparation import Feature, Preparation, figures_of
+from agrupa.tables.preparation import Encoded, Feature, Preparation, figures_of
 from agrupa.tables.source import ReadOptions
 from agrupa.tables.stream import Stream
 from agrupa.tables.survey import Rules, Survey, Tell, survey
@@ -26,7 +26,7 @@ def prepare_stream(stream: Stream, options: ReadOptions, tell: Tell, **choice: A
 
 def block_matrix(
     rules: Rules, preparation: Preparation, n_jobs: int | None, cells: pd.DataFrame, start: int
-) -> tuple[np.ndarray, np.ndarray]:
+) -> Encoded:
     return preparation.matrix(rules.block(cells, start, preparation.names), n_jobs)
 
 
