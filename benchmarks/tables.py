@@ -1,8 +1,9 @@
-"""Time and peak memory of reading, of cluster() and of the command, on generated tables.
+"""Time and peak memory of reading, of cluster() and of the commands, on generated tables.
 
     python benchmarks/tables.py [--fraction 0.01] [--repeats 3] [TABLE ...]
 
 Each run is a fresh process, so imports count; a first run, not shown, fills Numba's cache. Needs Linux or macOS.
+"Growth" is the time over that on a tenth of the rows. The baseline reads, scales, runs K-means once and writes.
 """
 
 import argparse
@@ -29,6 +30,15 @@ import sys
 from agrupa.analysis.demo import demo_table
 demo_table(int(sys.argv[1])).to_csv("table.csv", index=False, sep=";", decimal=",", date_format="%d/%m/%Y")
 """
+BASELINE = """
+import pandas as pd
+from sklearn.cluster import KMeans
+from sklearn.preprocessing import scale
+form = {"sep": ";", "decimal": ","} if ";" in open("table.csv").readline() else {}
+table = pd.read_csv("table.csv", **form)
+labels = KMeans(6, random_state=0).fit_predict(scale(table.select_dtypes("number").fillna(0)))
+table.assign(cluster=labels).to_csv("baseline.csv", index=False, **form)
+"""
 TABLES = {
     "small": (MIXED, 2_000, 9),
     "tall": (NUMBERS, 1_000_000, 16),
@@ -41,6 +51,9 @@ JOBS = {
     "cluster(file)": ["-c", "import agrupa; agrupa.cluster('table.csv')"],
     "agrupa cluster": ["-m", "agrupa", "cluster", "table.csv"],
     "agrupa predict": ["-m", "agrupa", "predict", "table-agrupa", "table.csv", "--out", "again"],
+    "agrupa choose-k": ["-m", "agrupa", "choose-k", "table.csv"],
+    "agrupa compare": ["-m", "agrupa", "compare", "table.csv", "--runs", "2", "--folds", "3"],
+    "baseline": ["-c", BASELINE],
 }
 
 
@@ -57,6 +70,19 @@ def measure(arguments: list[str], folder: str) -> tuple[float, float]:
     return seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
 
 
+def every_job(recipe: str, rows: int, columns: int, repeats: int) -> dict[str, tuple[float, float]]:
+    """The median seconds and the peak megabytes."""
+    found = {}
+    with tempfile.TemporaryDirectory() as folder:
+        measure(["-c", recipe, str(rows), str(columns)], folder)
+        measure(JOBS["agrupa cluster"], folder)
+        for job, arguments in JOBS.items():
+            if job != "cluster(array)" or Path(folder, "table.npy").exists():
+                seconds, peaks = zip(*(measure(arguments, folder) for _ in range(repeats)), strict=True)
+                found[job] = statistics.median(seconds), max(peaks)
+    return found
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("tables", nargs="*", metavar="TABLE", help=", ".join(TABLES))
@@ -65,19 +91,14 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.tables) - TABLES.keys():
         parser.error(f"there is no table called {unknown.pop()}")
-    print("| Table | Rows x columns | Job | Seconds | Peak MB |\n|---|---|---|---|---|")
+    print("| Table | Rows x columns | Job | Seconds | Peak MB | Growth |\n|---|---|---|---|---|---|")
     for name in options.tables or TABLES:
         recipe, rows, columns = TABLES[name]
-        rows = max(int(rows * options.fraction), 100)
-        with tempfile.TemporaryDirectory() as folder:
-            measure(["-c", recipe, str(rows), str(columns)], folder)
-            measure(JOBS["agrupa cluster"], folder)
-            for job, arguments in JOBS.items():
-                if job == "cluster(array)" and not Path(folder, "table.npy").exists():
-                    continue
-                seconds, peaks = zip(*(measure(arguments, folder) for _ in range(options.repeats)), strict=True)
-                figures = f"{statistics.median(seconds):.2f} | {max(peaks):.0f}"
-                print(f"| {name} | {rows:,} x {columns:,} | {job} | {figures} |", flush=True)
+        rows = max(int(rows * options.fraction), 1_000)
+        tenth, whole = (every_job(recipe, count, columns, options.repeats) for count in (rows // 10, rows))
+        for job, (seconds, peak) in whole.items():
+            figures = f"{seconds:.2f} | {peak:.0f} | {seconds / tenth[job][0]:.1f}"
+            print(f"| {name} | {rows:,} x {columns:,} | {job} | {figures} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from agrupa.methods.prototypes import PrototypeClusterer, weighted_rows
 from agrupa.options import Seed, check_choice, check_count, check_number, generator
 
 _TRAIL_ROUNDS = 20
+_MANY_ROWS, _MANY_ROWS_TOL = 10_000, 1e-4  # among many rows, a few go on changing sides for dozens of rounds
 _THREAD_WORK = 1 << 19  # multiply-adds in a round, below which an ant is not worth handing to a thread
 
 
@@ -133,4 +134,4 @@ def _walk(
     """One ant, finished by K-means so that its labels are those of the nearest centres."""
     centres = centres.copy()
     follow_trails(X, weights, labels, discounts, centres, _TRAIL_ROUNDS)
-    return kmeans(X, centres, weights)
+    return kmeans(X, centres, weights, tol=_MANY_ROWS_TOL * (len(X) > _MANY_ROWS))
