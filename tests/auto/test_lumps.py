@@ -56,9 +56,9 @@ def test_a_detection_limit_does_not_split_true_groups(seed):
 
 
 def test_lumps_have_the_worked_extent():
-    assert not find_lumps(np.array([10, 30, 50, 10]), np.ones(4)).any()
-    assert find_lumps(np.array([40, 10, 40, 10]), np.ones(4)).all()
-    assert np.flatnonzero(find_lumps(np.r_[30, np.ones(70, int)], np.ones(71))).tolist() == [*range(50)]
+    assert not find_lumps(np.arange(4), np.array([10, 30, 50, 10]), np.ones(4)).any()
+    assert find_lumps(np.arange(4), np.array([40, 10, 40, 10]), np.ones(4)).all()
+    assert np.flatnonzero(find_lumps(np.arange(71), np.r_[30, np.ones(70, int)], np.ones(71))).tolist() == [*range(50)]
 
 
 def test_smoothing_keeps_order_mean_spread_and_true_gaps():

@@ -7,7 +7,7 @@ so they would pass for groups.
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from agrupa.auto.labels import rows_by_label
+from agrupa.auto.labels import ranked, rows_by_label
 
 _FEW_ANSWERS, _MANY_TIES, _MISSING_SHARE = 12, 10, 0.03
 _PILE_ROWS, _PILE_SHARE, _PILE_HEIGHT, _PILE_REACH = 8, 0.05, 2.5, 0.2
@@ -17,13 +17,15 @@ _TELLING_ROWS = 4  # that would have both of two flags, if they were independent
 _DAMPING_ROWS = 5  # added to a flag's sum of squares, as rare flags often agree by chance
 
 
-def find_lumps(counts: np.ndarray, widths: np.ndarray) -> np.ndarray:
-    """Marks the steps between a column's sorted rows that are in a lump, from each value's count and room.
+def find_lumps(values: np.ndarray, counts: np.ndarray, widths: np.ndarray) -> np.ndarray:
+    """Marks the steps between a column's sorted rows that are in a lump, from its values' counts and room.
 
     That is all of them if a few answers have a valley between them, and otherwise those in and around a pile.
     """
     n, ends, density = counts.sum(), counts.cumsum(), counts / widths
-    if np.sort(counts)[-_FEW_ANSWERS:].sum() > 0.95 * n and 2 * counts[counts >= _MANY_TIES].sum() > n:
+    # Uneven steps mark the places of a category, and not a rounded measurement.
+    few = _FEW_ANSWERS * (1 + (ranked(np.diff(values), 0.5) > 1.05 * np.diff(values).min()))
+    if np.sort(counts)[-few:].sum() > 0.95 * n and 2 * counts[counts >= _MANY_TIES].sum() > n:
         filled = np.minimum(np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])[::-1])
         return np.full(n - 1, filled @ widths > (1 + _MISSING_SHARE) * n)
     lumpy, reach = np.zeros(n - 1, bool), int(_PILE_REACH * n)

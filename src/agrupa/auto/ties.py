@@ -44,7 +44,7 @@ def spread_ties(X: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np
         values, which, counts = np.unique(column, return_inverse=True, return_counts=True)
         low, high = _room(values, counts)
         column += (counts > 1)[which] * (low[which] + (high - low)[which] * rng.random(len(column)))
-        if (lumpy := find_lumps(counts, high - low)).any():
+        if (lumpy := find_lumps(values, counts, high - low)).any():
             lumps[int(position)] = lumpy
         middles[position] = np.median(column)
     spread -= middles[:, None]
