@@ -6,9 +6,10 @@ from sklearn.metrics import adjusted_rand_score
 
 import agrupa
 from agrupa import AutoCluster
+from agrupa.auto.cells import faithful_prototypes, make_cells
 from agrupa.auto.clumps import find_clumps
 from agrupa.auto.columns import split_columns
-from agrupa.auto.lumps import find_lumps, unrelated, unrelated_one_hots, without_lumps
+from agrupa.auto.lumps import Lumps, find_lumps, unrelated, unrelated_one_hots, without_lumps
 
 ROWS = 1_000
 
@@ -35,6 +36,9 @@ ONE_GROUP = {
     "zeros among amounts": lambda rng: rng.lognormal(0, 0.6, (ROWS, 3)) * (rng.random((ROWS, 3)) > [0.3, 0, 0]),
     "zeros among counts": lambda rng: rng.poisson(4, (ROWS, 3)) * (rng.random((ROWS, 3)) > 0.4),
     "rare amounts": lambda rng: rng.lognormal(7, 0.6, (ROWS, 5)) * (rng.random((ROWS, 5)) > [0.94, 0, 0, 0, 0]),
+    "half zeros in few rows": lambda rng: rng.lognormal(0, 1, (200, 4)) * (rng.random((200, 4)) > 0.5),
+    "counts with one rate": lambda rng: rng.poisson(rng.lognormal(size=(2_000, 1)), (2_000, 5)),
+    "five copies of twenty rows": lambda rng: rng.normal(size=(20, 3)).repeat(5, axis=0),
     "categories": categories,
     "one-hot categories": lambda rng: pd.get_dummies(categories(rng)),
     "nothing but one-hot categories": lambda rng: pd.get_dummies(categories(rng).drop(columns="x")),
@@ -56,15 +60,17 @@ def test_a_detection_limit_does_not_split_true_groups(seed):
 
 
 def test_lumps_have_the_worked_extent():
-    assert not find_lumps(np.arange(4), np.array([10, 30, 50, 10]), np.ones(4)).any()
-    assert find_lumps(np.arange(4), np.array([40, 10, 40, 10]), np.ones(4)).all()
-    assert np.flatnonzero(find_lumps(np.arange(71), np.r_[30, np.ones(70, int)], np.ones(71))).tolist() == [*range(50)]
+    assert find_lumps(np.arange(4), np.array([10, 30, 50, 10]), np.ones(4)) is None
+    assert find_lumps(np.arange(4), np.array([40, 10, 40, 10]), np.ones(4)).steps.all()
+    assert np.flatnonzero(find_lumps(np.arange(71), np.r_[30, np.ones(70, int)], np.ones(71)).steps).tolist() == [
+        *range(50)
+    ]
 
 
 def test_smoothing_keeps_order_mean_spread_and_true_gaps():
     rng = np.random.default_rng(0)
     X = np.c_[rng.choice([0, 2, 20, 22], 500) + rng.random(500), rng.normal(size=500)]
-    smooth = without_lumps(X, {0: np.ones(499, bool)}, rng)
+    smooth = without_lumps(X, {0: Lumps(np.ones(499, bool), 0.25)}, rng)
     np.testing.assert_array_equal(smooth.argsort(axis=0), X.argsort(axis=0))
     np.testing.assert_allclose([smooth.mean(axis=0), smooth.std(axis=0)], [X.mean(axis=0), X.std(axis=0)])
     steps = np.sort(np.diff(np.sort(smooth[:, 0])))
@@ -102,11 +108,31 @@ def test_one_split_column_shows_through_thirty_of_noise(share):
     rng = np.random.default_rng(0)
     X, truth = rng.normal(size=(ROWS, 31)), rng.random(ROWS) < share
     X[:, 7] += 8 * truth
-    assert split_columns(X).tolist() == [7]
+    assert split_columns(X, X).tolist() == [7]
     result = agrupa.cluster(X[:600])
     assert (result.verdict, adjusted_rand_score(truth[:600], result.labels)) == ("distinct", 1)
     assert adjusted_rand_score(truth[600:], result.model.predict(X[600:])) > 0.95
     assert result.confidence.mean() > 0.97
+
+
+def test_a_split_column_is_kept_among_hundreds():
+    rng = np.random.default_rng(0)
+    X, truth = rng.normal(size=(ROWS, 600)), rng.random(ROWS) < 0.5
+    X[:, 7] += 8 * truth
+    assert adjusted_rand_score(truth, agrupa.cluster(X).labels) > 0.99
+
+
+def test_a_row_past_the_border_does_not_drag_others_with_it():
+    rng = np.random.default_rng(0)
+    X, labels = rng.normal(size=(6_000, 30)), np.arange(6_000) % 2
+    X[:, 0] = 2 * labels + 0.25 * X[:, 0]
+    X[0], labels[0] = np.r_[1.2, np.zeros(29)], 0
+    assert len(faithful_prototypes(X, labels, make_cells(X, labels, 30))[0]) == 2
+
+
+def test_equal_groups_under_the_smallest_size_are_one():
+    X = np.random.default_rng(0).normal(size=(40, 2)) + 50 * (np.arange(40) % 2)[:, None]
+    assert [AutoCluster(min_size=size).fit(X).n_clusters_ for size in (20, 21)] == [2, 1]
 
 
 def test_a_small_second_hump_is_not_taken_for_a_long_tail():

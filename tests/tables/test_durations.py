@@ -42,3 +42,33 @@ def test_one_year_shares_its_unit_with_two_years():
     years = np.arange(30) % 5 + 1
     table = pd.DataFrame({"tenure": [f"{n} year{'s' * (n > 1)}" for n in years.tolist()]})
     assert agrupa.read_table(table)["tenure"].tolist() == years.tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "expected"),
+    [
+        ("x", ["-1 days +23:56:00", "0 days 01:30:00", "-1 day, 23:00:00"], [-4, 90, -60]),
+        ("delay", ["-0:02:00", "0:01:30", "-1:30"], [-2, 1.5, -1.5]),
+        ("x", ["45m", "2h", "1 hour", "30 minutes"], [45, 120, 60, 30]),
+        ("sleep duration", ["7:30", "7:30:00", "6:00"], [450, 450, 360]),
+        ("duration (hh:mm)", ["7:30", "6:00"], [450, 360]),
+        ("length", ["2:30", "1:30:15"], [2.5, 90.25]),
+        ("x", ["50 m2", "120 m2"], [50, 120]),
+        ("x", ["500 sq ft", "1200 sq ft"], [500, 1200]),
+        ("x", ["1 inch", "2 inches"], [1, 2]),
+        ("x", ["-5 °C", "21.5°C", "\N{MINUS SIGN}3 °C"], [-5, 21.5, -3]),
+    ],
+)
+def test_cells_read_as_these_numbers(name, cells, expected):
+    assert agrupa.read_table(pd.DataFrame({name: cells * 4}))[name].tolist() == expected * 4
+
+
+def test_scores_are_no_durations():
+    assert agrupa.read_table(pd.DataFrame({"score": ["26:24", "70:30", "12:10"] * 4}))["score"].dtype.kind not in "if"
+
+
+def test_whole_hours_in_a_new_table_are_read_as_the_models_minutes():
+    result = agrupa.cluster(
+        pd.DataFrame({"sleep": [f"{hours}h {m}m" for hours in (1, 6) for m in [*range(0, 60, 3)] * 2]})
+    )
+    assert result.model.predict(pd.DataFrame({"sleep": ["7h", "1h"]})).tolist() == result.labels[[-1, 0]].tolist()

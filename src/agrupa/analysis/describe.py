@@ -72,7 +72,7 @@ def _trait(measured: Measured, measure: Measure, group: int) -> Trait | None:
     own, lead = measured.labels == group, measure.lead[group]
     if measure.level is None and measure.middling[group] > abs(lead):
         low, high = map(measure.show, np.nanquantile(measure.values[own], (0.1, 0.9), method="nearest"))
-        return Trait(f"mid-range {measure.title}", f"mostly {low} to {high}")
+        return Trait(f"mid-range {measure.title}", f"mostly {low}" + f" to {high}" * (low != high))
     for mean in (False, True):  # in a column of few values only the means differ
         inside, outside = (measured.usual(measure, rows, mean) for rows in (own, ~own))
         if inside != outside:

@@ -57,6 +57,8 @@ def conclude(
         winners, hits = winners_and_hits(X, prototypes, n_jobs)
         sizes = np.bincount(prototype_labels, hits).astype(np.intp)
         kept = sizes[prototype_labels] >= min(min_size, sizes.max())
+        if kept.all() and sizes.max() < min_size and np.count_nonzero(sizes) > 1:  # equal groups, all too small
+            kept = prototype_labels != sizes.argmax()
         if kept.all():
             break
         prototypes, prototype_labels, cells = prototypes[kept], prototype_labels[kept], None

@@ -1,4 +1,4 @@
-"""Condense labelled rows into cells, and into prototypes that give every one of those rows its label back."""
+"""Condense labelled rows into cells, and into prototypes that give those rows their labels back."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from agrupa.kernels.nearest import nearest, nearest_in_chunk
 from agrupa.kernels.neighbours import k_nearest
 from agrupa.methods.prototypes import group_means
 
-_MOST_CELLS = 1024
+_MOST_CELLS, _FEW_WRONG, _CASCADE = 1024, 0.01, 10
 
 
 class Cells(NamedTuple):
@@ -68,11 +68,16 @@ def _cut(X: np.ndarray, count: int, dimension: float) -> tuple[np.ndarray, np.nd
 
 def faithful_prototypes(X: np.ndarray, labels: np.ndarray, cells: Cells) -> tuple[np.ndarray, np.ndarray]:
     """The cells, plus the rows that they would mislabel (after Hart 1968). Equal rows must have equal labels."""
-    kept = np.zeros(len(X), bool)
-    while True:
-        prototypes = np.concatenate([X[kept], cells.cells])
-        prototype_labels = np.concatenate([labels[kept], cells.cell_labels])
-        wrong = (prototype_labels[nearest(X, prototypes)[0]] != labels) & ~kept
-        if not wrong.any():
-            return prototypes, prototype_labels
-        kept |= wrong
+    kept = wrong = cells.cell_labels[nearest(X, cells.cells)[0]] != labels
+    # Among columns of noise, each row that is added can draw in more of other groups than it saves.
+    nearly_right = (
+        len(cells.cells) == labels.max() + 1 and (np.bincount(labels, wrong) <= _FEW_WRONG * np.bincount(labels)).all()
+    )
+    most, found = _CASCADE * (wrong.sum() + 1) if nearly_right else len(X), (cells.cells, cells.cell_labels)
+    while wrong.any():
+        if kept.sum() > most:
+            return cells.cells, cells.cell_labels
+        found = np.concatenate([X[kept], cells.cells]), np.concatenate([labels[kept], cells.cell_labels])
+        wrong = (found[1][nearest(X, found[0])[0]] != labels) & ~kept
+        kept = kept | wrong
+    return found

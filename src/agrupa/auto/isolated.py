@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agrupa.auto.labels import renumbered
+from agrupa.auto.labels import ranked, renumbered
 from agrupa.auto.sample import Sample, sample_size
 from agrupa.auto.search import Finding, usual_smallest
+from agrupa.auto.ties import closed_steps
 from agrupa.kernels.nearest import nearest
 from agrupa.kernels.neighbours import k_nearest
 from agrupa.kernels.rows import AnyRows, farthest, lowest
@@ -14,6 +15,7 @@ from agrupa.kernels.rows import AnyRows, farthest, lowest
 _PROBES, _MOST_MATES, _MISSES = 256, 50, 3
 _REMOTE_ROWS = (1_024, 16_384)  # a long table has more stray rows, which would crowd a group out
 _LEAST_GAP = 2.0  # everything else is at least this many times as far from the centre as the group's own rows
+_FEW_VALUES = 100
 _MOST_NEAR = 200_000  # distances to one centre that are brought together, however many rows there are
 
 
@@ -39,12 +41,12 @@ def find_isolated(X: AnyRows, sample: Sample, min_size: int | None, n_jobs: int 
         tightness = np.nan_to_num(remoteness / reach[:, -1])
     dimension = min(sample.graph.dimension(), 3)
     groups: list[Ball] = []
-    misses, steps = 0, None
+    misses, columns = 0, None
     while misses < _MISSES and tightness.max() > _LEAST_GAP**2:
         seed = tightness.argmax()
-        steps = _steps(sample.rows) if steps is None else steps
+        columns = columns or [np.unique(column) for column in sample.rows.T]
         centre = remote[mates[seed]].mean(axis=0, keepdims=True, dtype=np.float64)
-        ball, is_group = _around(X, centre, probes, steps, dimension, (fewest, most), n_jobs)
+        ball, is_group = _around(X, centre, probes, _steps(columns, centre), dimension, (fewest, most), n_jobs)
         if is_group and not any(np.isin(ball.rows, other.rows).any() for other in groups):
             groups.append(ball)
         else:
@@ -73,10 +75,19 @@ def _remote_rows(X: AnyRows, sample: Sample, n_jobs: int | None) -> tuple[np.nda
     return X[remote], distance, probes
 
 
-def _steps(X: np.ndarray) -> np.ndarray:
-    """The usual step between a column's distinct values; infinite for a column with one value."""
-    differences = np.diff(np.sort(X.T, axis=1), axis=1)
-    return np.array([np.median(column[column > 0]) if column.any() else np.inf for column in differences])
+def _steps(columns: list[np.ndarray], centre: np.ndarray) -> np.ndarray:
+    """The usual step between each column's distinct values; infinite for a column with one value.
+
+    Counts that went through a logarithm have wider steps at the low end, so among few values the step beside the
+    centre counts too, unless it is a true gap.
+    """
+    found = np.full(len(columns), np.inf)
+    for at, values in enumerate(columns):
+        if len(steps := np.diff(values)):
+            place = np.abs(values - centre[0, at]).argmin()
+            beside = closed_steps(steps)[max(place - 1, 0) : place + 1].max() if len(values) <= _FEW_VALUES else 0
+            found[at] = max(ranked(steps, 0.5), beside)
+    return found
 
 
 def _around(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
+from agrupa.auto.columns import split_columns
 from agrupa.auto.graph import Graph, neighbour_graph
 from agrupa.auto.lumps import unrelated, unrelated_one_hots, without_lumps
 from agrupa.auto.ties import distinct_rows, spread_ties, without_copies
@@ -24,7 +25,7 @@ class Sample(NamedTuple):
     rows: np.ndarray  # as given
     twin: np.ndarray  # a number that equal rows share
     points: np.ndarray  # ties spread, about the unit scale; a wide table's main axes
-    telling: np.ndarray  # the columns that vary; of a wide table, those that weigh most on its main axes
+    telling: np.ndarray  # the columns that vary; of a wide table, split ones and those that weigh most on its axes
     columns: np.ndarray  # those columns, ties spread
     graph: Graph
     smoothed: "Callable[[np.random.Generator], Sample] | None" = None  # without the lumps that are left, if any are
@@ -68,8 +69,18 @@ def _view(
     if len(kept) > _MOST_COLUMNS:
         left, lengths, axes = randomized_svd(spread - spread.mean(axis=0), _WIDE_AXES, n_iter=2, random_state=0)
         points = np.ascontiguousarray(left * (lengths / (lengths[0] or 1) * np.sqrt(len(rows))))
-        kept = np.argsort(-(lengths[:8] ** 2) @ axes[:8] ** 2)[:_MOST_COLUMNS]
+        kept = np.argsort(-(lengths[:8] ** 2) @ axes[:8] ** 2)
+        kept = kept[np.argsort(~np.isin(kept, split_columns(spread, rows[:, order])), kind="stable")][:_MOST_COLUMNS]
     return Sample(rows, twin, points, order[kept], spread.take(kept, axis=1), neighbour_graph(points, n_jobs))
+
+
+def on_split_columns(sample: Sample, n_jobs: int | None) -> Sample | None:
+    """The sample as its ``split_columns`` alone show it; None if they are none, or all."""
+    split = split_columns(sample.columns, sample.rows[:, sample.telling])
+    if len(split) in (0, sample.columns.shape[1]):
+        return None
+    points, telling = sample.columns.take(split, axis=1), sample.telling[split]
+    return Sample(sample.rows, sample.twin, points, telling, points, neighbour_graph(points, n_jobs))
 
 
 def _column_order(X: np.ndarray) -> np.ndarray:

@@ -7,13 +7,12 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from agrupa.auto.border import measure_borders
 from agrupa.auto.clumps import find_clumps
-from agrupa.auto.columns import on_split_columns
 from agrupa.auto.cutting import cut_into_pieces, settled_pieces
 from agrupa.auto.graph import FEW_DIMENSIONS
 from agrupa.auto.judge import join
 from agrupa.auto.labels import renumbered, rows_by_label
 from agrupa.auto.mosaic import Mosaic
-from agrupa.auto.sample import Sample
+from agrupa.auto.sample import Sample, on_split_columns
 from agrupa.auto.segments import find_segments
 from agrupa.kernels.nearest import nearest
 from agrupa.methods.prototypes import group_means

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from agrupa.auto.lumps import find_lumps
+from agrupa.auto.lumps import Lumps, find_lumps
 
-_FEW_DISTINCT = 30
+_FEW_DISTINCT, _FEW_COPIES = 30, 10
 
 
 def distinct_rows(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -23,14 +23,16 @@ def distinct_rows(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def without_copies(rows: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """How often each distinct row counts as evidence. Copies do not; a value that many rows truly share does."""
-    if len(rows) < _FEW_DISTINCT or counts.max() == 1:
+    if counts.max() == 1:
         return counts
     # Where one column of several tells the rows apart, they are measurements, which never agree by chance.
     measured = rows.shape[1] > 1 and any(len(np.unique(column)) > 0.9 * len(rows) for column in rows.T)
+    if len(rows) < _FEW_DISTINCT and not (measured and counts.max() <= _FEW_COPIES and len(rows) > 4):
+        return counts
     return np.maximum(counts // np.quantile(counts, 0.95 if measured else 0.1, method="lower"), 1)
 
 
-def spread_ties(X: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, dict[int, np.ndarray]]:
+def spread_ties(X: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, dict[int, Lumps]]:
     """Spread each column's tied values over the steps between them, centre, and bring to about the unit scale.
 
     Also returns the number of distinct values that each column had, and the ``find_lumps`` of those with any.
@@ -44,20 +46,23 @@ def spread_ties(X: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np
         values, which, counts = np.unique(column, return_inverse=True, return_counts=True)
         low, high = _room(values, counts)
         column += (counts > 1)[which] * (low[which] + (high - low)[which] * rng.random(len(column)))
-        if (lumpy := find_lumps(values, counts, high - low)).any():
-            lumps[int(position)] = lumpy
+        if found := find_lumps(values, counts, high - low):
+            lumps[int(position)] = found
         middles[position] = np.median(column)
     spread -= middles[:, None]
     spread /= np.median(np.abs(spread).max(axis=0)) or np.abs(spread).max() or 1
     return np.ascontiguousarray(spread.T), levels, lumps
 
 
+def closed_steps(steps: np.ndarray) -> np.ndarray:
+    """A step far wider than those on both sides is a true gap, of which only their width counts."""
+    beside = np.maximum(np.r_[np.inf, steps[:-1]], np.r_[steps[1:], np.inf])
+    return np.where(steps > 3 * beside, beside, steps)
+
+
 def _room(values: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """How far below and above itself each distinct value may move."""
-    steps = np.diff(values)
-    # A step far wider than those on both sides is a true gap, and stays open.
-    beside = np.maximum(np.r_[np.inf, steps[:-1]], np.r_[steps[1:], np.inf])
-    steps = np.where(steps > 3 * beside, beside, steps)
+    steps = closed_steps(np.diff(values))
     # The rarer value takes more of the step, so that most rows of a rare flag hardly move.
     up = counts[1:] / (counts[1:] + counts[:-1])
     below, above = steps * (1 - up), steps * up

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from agrupa.tables.access import read_whole
 from agrupa.tables.codes import find_codes
-from agrupa.tables.durations import MINUTES
+from agrupa.tables.durations import DURATIONS
 from agrupa.tables.reading import Reading, decide_readings, judged_rows
 from agrupa.tables.source import ReadOptions, Source
 from agrupa.tables.totals import find_totals
@@ -179,8 +179,9 @@ def _spelling_notes(readings: dict[str, Reading]) -> list[str]:
         notes.append(f"Numbers like {first.doubt} in {some_of(doubts)} read two ways; took it as {taken} (--decimal).")
     if names := [name for name, reading in readings.items() if reading.fractions]:
         notes.append(f"Shares such as 0.45 in {some_of(names)} are read as percentages, such as 45.")
-    if names := [name for name, reading in readings.items() if reading.unit == MINUTES]:
-        notes.append(f"Lengths of time in {some_of(names)} are read as minutes; 6:30 is 6.5.")
+    for unit, minutes in zip(DURATIONS, (6.5, 390), strict=True):
+        if names := [name for name, reading in readings.items() if reading.unit == unit]:
+            notes.append(f"Lengths of time in {some_of(names)} are read as minutes; 6:30 is {minutes} (--role).")
     for order, first_part in (("dmy", "day"), ("mdy", "month")):
         if names := [name for name, reading in readings.items() if reading.order == order]:
             notes.append(f"Dates in {some_of(names)} have the {first_part} first (--dates).")

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from agrupa.tables.dates import names_a_date, order_evidence, parse_dates, parse_times
-from agrupa.tables.durations import MINUTES, are_durations, parse_durations
+from agrupa.tables.durations import DURATIONS, MINUTES, duration_unit, parse_durations
 from agrupa.tables.numbers import (
     MAGNITUDES,
     cast_numbers,
@@ -67,8 +67,8 @@ class Reading:
             values = cells.to_numpy() if exact else cells.to_numpy(np.float64, na_value=np.nan)
         elif cells.dtype.kind == "m":
             values = cells.to_numpy("timedelta64[us]", na_value=np.timedelta64("NaT", "us")) / np.timedelta64(1, "m")
-        elif self.unit == MINUTES:
-            values = parse_durations(tidy(as_text(cells), self.missing))
+        elif self.unit in DURATIONS:
+            values = parse_durations(tidy(as_text(cells), self.missing), self.unit)
         else:
             text = _without_unit(as_text(cells), self.unit)
             quick = cast_numbers(_with_points(text) if self.decimal == "," else text)
@@ -157,10 +157,9 @@ def _first_reading(cells: pd.Series, rows: np.ndarray, options: ReadOptions, kno
     sample = tidy(sample, missing).drop_null()
     if len(sample) < 100 < len(cells) - len(rows):  # a sparse column
         sample = tidy(as_text(cells), missing).drop_null()[:_SAMPLE_CELLS]
-    lasting = ["duration"] if known else name_words(str(cells.name))  # a clock's time is no number
-    if (not known or known.kind == "number") and are_durations(lasting, sample):
-        return Reading("number", unit=MINUTES, missing=missing)
-    unit = known.unit if known and known.unit not in (None, MINUTES) else _unit_of(sample)
+    if lasting := _duration_unit(str(cells.name), sample, known):
+        return Reading("number", unit=lasting, missing=missing)
+    unit = known.unit if known and known.unit not in (None, *DURATIONS) else _unit_of(sample)
     if known and not known.unit and unit in MAGNITUDES:
         unit = None
     kind = known.kind if known else "number" if unit else _kind_of(sample)
@@ -179,6 +178,14 @@ def _first_reading(cells: pd.Series, rows: np.ndarray, options: ReadOptions, kno
     return Reading(kind, missing=missing, regions=bool(regions) and kind == "text" and "NA" not in missing)
 
 
+def _duration_unit(name: str, sample: pa.ChunkedArray, known: Reading | None) -> str | None:
+    if known and known.unit in DURATIONS:  # even if all are 7h, which alone would be a 7 with a unit
+        return None if is_number(sample).any() else known.unit
+    if known and (known.kind != "number" or known.unit):
+        return None
+    return duration_unit(name_words(name), sample, expected=known is not None)
+
+
 def _has_plain_decimals(sample: pa.ChunkedArray) -> bool:
     """A short cut for the commonest column of a wide table: plain numbers, some of which cannot be thousands."""
     values = cast_numbers(sample)
@@ -191,11 +198,14 @@ def _has_plain_decimals(sample: pa.ChunkedArray) -> bool:
 def _unit_of(sample: pa.ChunkedArray) -> str | None:
     """The unit that nearly all cells share. Cells in any other are then strays, so kg and g are never mixed up."""
     # A counted repeat of \pL would take ten times as long to compile as the rest of a small table to read.
-    parts = pc.extract_regex(sample, r"^-?\d[\d.,]* ?(?P<unit>[^\d\s.,]{1,8})$").drop_null()
+    parts = pc.extract_regex(
+        sample, "^[-\N{MINUS SIGN}]?" + r"\d[\d.,]* ?(?P<unit>(?:sq |cu )?[^\d\s.,]{1,8}|[ckm]?m[23]|ft[23])$"
+    ).drop_null()
     typed = Counter(pc.struct_field(parts, "unit").to_pylist())
     # 1 year and 2 years share a unit, but 1 m and 2 ms do not.
-    units = Counter(unit + "s" * (len(unit) > 2 and unit + "s" in typed) for unit in typed.elements()).most_common(1)
-    if not units or not re.fullmatch(r"(?:[^\W\d_²³]|°)(?:[^\W\d_]|/)*", units[0][0]):
+    plurals = {_singular(unit): unit for unit in sorted(typed, key=len)}
+    units = Counter(plurals.get(unit, unit) for unit in typed.elements()).most_common(1)
+    if not units or not re.fullmatch(r"(?:[^\W\d_²³]|°)(?:[^\W\d_]|[/ ])*[23]?", units[0][0]):
         return None
     # Beside 950 or 1.2M, the K of 350K is a thousand and not kelvin.
     scaled = units[0][0] in MAGNITUDES and is_number(with_exponents(sample)).sum() > units[0][1]
@@ -207,8 +217,13 @@ def _bare(text: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _without_unit(text: pa.ChunkedArray, unit: str | None) -> pa.ChunkedArray:
-    plural = "?" if unit and len(unit) > 3 and unit.endswith("s") else ""
-    return pc.replace_substring_regex(text, rf"(\d) ?\Q{unit}\E{plural}\s*$", r"\1") if unit else text
+    if not unit:
+        return text
+    return pc.replace_substring_regex(text, rf"(\d) ?(?:\Q{unit}\E|\Q{_singular(unit)}\E)\s*$", r"\1")
+
+
+def _singular(unit: str) -> str:
+    return re.sub(r"(?<=...)(?:(?<=ch)es|s)$", "", unit)
 
 
 def _kind_of(sample: pa.ChunkedArray) -> str:

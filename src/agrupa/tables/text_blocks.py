@@ -38,10 +38,9 @@ class TextBlocks:
 
     def spans(self, several: bool) -> list[Span]:
         """One span for all rows; or, for workers to share, several if the file can be entered midway."""
-        with self._open() as file:
-            # In Latin-1 a character is a byte.
-            head = islice(io.TextIOWrapper(file, "latin-1", newline=""), self.plan.skipped)
-            whole = Span(sum(map(len, head)), None, self.plan.skipped)
+        # In Latin-1 a character is a byte.
+        with self._open() as file, io.TextIOWrapper(file, "latin-1", newline="") as text:
+            whole = Span(sum(map(len, islice(text, self.plan.skipped))), None, self.plan.skipped)
         if not several or self.stored.packed or self._recoded:
             return [whole]
         with self._open() as file:

@@ -100,11 +100,12 @@ def _plan(file: IO[bytes], encoding: str, options: ReadOptions) -> TextPlan:
 
 def _first_lines(file: IO[bytes], encoding: str, count: int) -> list[str]:
     lines, size = [], 0
-    for line in islice(io.TextIOWrapper(file, encoding, newline=""), count):
-        lines.append(line)
-        size += len(line)
-        if size > _HEAD_CHARACTERS and len(lines) > 10:
-            break
+    with io.TextIOWrapper(file, encoding, newline="") as text:
+        for line in islice(text, count):
+            lines.append(line)
+            size += len(line)
+            if size > _HEAD_CHARACTERS and len(lines) > 10:
+                break
     return lines or [""]
 
 
