@@ -4,7 +4,7 @@ They equal scikit-learn's. Its calls cost milliseconds at any size, which would 
 """
 
 import numpy as np
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, pdist, squareform
 
 from agrupa.kernels.sums import label_sums
 
@@ -37,7 +37,7 @@ class CrispScorer:
 
     def __init__(self, X: np.ndarray) -> None:
         self.rows = X - X.mean(axis=0, dtype=np.float64)
-        self.distances = cdist(self.rows[:_SILHOUETTE_ROWS], self.rows[:_SILHOUETTE_ROWS])
+        self.distances = squareform(pdist(self.rows[:_SILHOUETTE_ROWS]))
 
     def __call__(self, labels: np.ndarray) -> dict[str, float]:
         scores = dict.fromkeys(CRISP_INDICES, np.nan)
