@@ -70,10 +70,9 @@ def faithful_prototypes(X: np.ndarray, labels: np.ndarray, cells: Cells) -> tupl
     """The cells, plus the rows that they would mislabel (after Hart 1968). Equal rows must have equal labels."""
     kept = wrong = cells.cell_labels[nearest(X, cells.cells)[0]] != labels
     # Among columns of noise, each row that is added can draw in more of other groups than it saves.
-    nearly_right = (
-        len(cells.cells) == labels.max() + 1 and (np.bincount(labels, wrong) <= _FEW_WRONG * np.bincount(labels)).all()
-    )
-    most, found = _CASCADE * (wrong.sum() + 1) if nearly_right else len(X), (cells.cells, cells.cell_labels)
+    few_wrong = (np.bincount(labels, wrong) <= _FEW_WRONG * np.bincount(labels)).all()
+    most = _CASCADE * (wrong.sum() + 1) if few_wrong and len(cells.cells) == labels.max() + 1 else len(X)
+    found = cells.cells, cells.cell_labels
     while wrong.any():
         if kept.sum() > most:
             return cells.cells, cells.cell_labels

@@ -13,10 +13,9 @@ from agrupa.auto.labels import ranked, rows_by_label
 
 _FEW_ANSWERS, _MANY_TIES, _MISSING_SHARE = 12, 10, 0.03
 _PILE_ROWS, _PILE_SHARE, _PILE_HEIGHT, _PILE_REACH = 8, 0.05, 2.5, 0.2
-_GAP_IN_ANSWERS, _GAP_AT_A_PILE = (
-    0.25,
-    0.6,
-)  # a logarithm alone can leave half of the range empty beside a pile of zeros
+_GAP_IN_ANSWERS = 0.25
+_GAP_AT_A_PILE = 0.6  # a logarithm alone can leave half of the range empty beside a pile of zeros
+_MOST_COLUMNS = 2_000  # comparing every two would cost more than the search, so beyond this all count as related
 _WEAK_BOND, _BOND_ROWS = 0.25, 2_000
 _TELLING_ROWS = 4  # that would have both of two flags, if they were independent
 _DAMPING_ROWS = 5  # added to a flag's sum of squares, as rare flags often agree by chance
@@ -68,7 +67,7 @@ def unrelated(X: np.ndarray, lumps: dict[int, Lumps]) -> dict[int, Lumps]:
 
 def unrelated_one_hots(X: np.ndarray, levels: np.ndarray) -> list[int]:
     """The columns of each set of flags that exclude each other, as one category's do, and go with no other column."""
-    if len(flags := np.flatnonzero(levels == 2)) < 2:
+    if len(flags := np.flatnonzero(levels == 2)) < 2 or X.shape[1] > _MOST_COLUMNS:
         return []
     ticks = (X[:, flags] > X[:, flags].min(axis=0)).astype(np.float32)
     both = ticks.T @ ticks
@@ -81,8 +80,8 @@ def unrelated_one_hots(X: np.ndarray, levels: np.ndarray) -> list[int]:
 
 def _bonds(X: np.ndarray, sets: list[list[int]], damping: np.ndarray | float = 0) -> list[float]:
     """The strongest correlation between each set of columns and any other column."""
-    if not sets:
-        return []
+    if not sets or X.shape[1] > _MOST_COLUMNS:
+        return [1.0] * len(sets)
     rows = X[:_BOND_ROWS] - X[:_BOND_ROWS].mean(axis=0, dtype=np.float64)
     rows /= np.sqrt(np.square(rows).sum(axis=0) + damping) + 1e-300
     bonds = np.split(np.abs(rows[:, np.concatenate(sets)].T @ rows), np.cumsum([*map(len, sets)])[:-1])

@@ -52,11 +52,9 @@ def draw_sample(X: AnyRows, rng: np.random.Generator, n_jobs: int | None, also: 
     view = partial(_view, rows.take(np.argsort(order), axis=1), twin, order, levels, n_jobs)
     loose = unrelated(spread, lumps)
     sample = view(without_lumps(spread, loose, rng))
-    return (
-        sample._replace(smoothed=lambda rng: view(without_lumps(spread, lumps, rng)))
-        if len(loose) < len(lumps)
-        else sample
-    )
+    if len(loose) == len(lumps):
+        return sample
+    return sample._replace(smoothed=lambda rng: view(without_lumps(spread, lumps, rng)))
 
 
 def _view(
