@@ -70,8 +70,9 @@ def _sweep(X: np.ndarray, most: int, rng: np.random.Generator) -> tuple[list[np.
 def _one_group_draws(X: np.ndarray, tied: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
     n, order = len(X), tied.argsort(axis=0, kind="stable")
     # Twice the mid-ranks, less 1. Importing SciPy's rankdata would add a third of a second to every start.
-    ranks = [sum(np.sort(own).searchsorted(own, side) for side in ("left", "right")) for own in tied.T]
-    values, scores = np.take_along_axis(X, order, axis=0), ndtri(np.transpose(ranks) / (2 * n))
+    pairs = zip(np.sort(tied.T, axis=1), tied.T, strict=True)
+    ranks = np.array([ordered.searchsorted(own) + ordered.searchsorted(own, "right") for ordered, own in pairs])
+    values, scores = np.take_along_axis(X, order, axis=0), ndtri(ranks.T / (2 * n))
     scores -= scores.mean(axis=0)
     # Ties weaken a correlation. Dividing by each column's covariance with its untied scores undoes that.
     untied = ndtri((np.arange(n) + 0.5) / n)
