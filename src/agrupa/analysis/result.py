@@ -93,13 +93,15 @@ class Result:
         ]
 
     def _cautions(self) -> list[str]:
-        cautions = {
-            "So few rows can show only groups that lie very far apart.": self.verdict == "none"
-            and self.n_rows < _FEW_ROWS,
-            "Each row is much like the one before it, as in a log over time, so the groups may be mere stretches of a "
-            "drift.": self.n_clusters > 1 and self.evidence.drifts,
-        }
-        return [caution for caution, due in cautions.items() if due]
+        cautions = []
+        if self.verdict == "none" and self.n_rows < _FEW_ROWS:
+            cautions.append("So few rows can show only groups that lie very far apart.")
+        if self.n_clusters > 1 and self.evidence.drifts:
+            cautions.append(
+                "Each row is much like the one before it, as in a log over time, "
+                "so the groups may be mere stretches of a drift."
+            )
+        return cautions
 
     @cached_property
     def table(self) -> pd.DataFrame:

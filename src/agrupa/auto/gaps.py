@@ -39,6 +39,12 @@ def _evidence(branch: np.ndarray, level: float, k: int, thick_axes: int) -> floa
     return contrast / max(np.sqrt(max(branch[3] / size - mean * mean, 0.0)), _EVENEST)
 
 
+@inlined
+def _level(lengths: np.ndarray, core: np.ndarray, row: int, rank: int, other: int) -> float:
+    """The mutual reachability of a link."""
+    return max(core[row], core[other], lengths[row, rank])
+
+
 @kernel
 def _join(
     index: np.ndarray,
@@ -62,7 +68,7 @@ def _join(
         parent[row], parent[other] = a, b
         if a == b or (settled[a] and settled[b]):
             continue
-        level = max(lengths[row, k - 1], lengths[other, k - 1], lengths[row, rank])
+        level = _level(lengths, lengths[:, k - 1], row, rank, other)
         stands = min(branches[a, 0], branches[b, 0]) >= smallest
         for side in (a, b):
             stands = stands and (settled[side] or _evidence(branches[side], level, k, thick_axes) > bar)
@@ -90,7 +96,7 @@ def _link_keys(index: np.ndarray, lengths: np.ndarray, core: np.ndarray, bits: i
         for rank in range(index.shape[1]):
             other, length = index[row, rank], lengths[row, rank]
             # The link's own length breaks the many ties, so that a loose row joins its nearest neighbour.
-            level = max(core[row], core[other], length) + 1e-3 * length
+            level = _level(lengths, core, row, rank, other) + 1e-3 * length
             keys[count] = np.int64(level * unit) << bits | row << _RANK_BITS | rank
             count += (row < other) | (length >= lengths[other, -1])  # a mutual link is needed once
     return count

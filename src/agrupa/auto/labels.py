@@ -40,6 +40,6 @@ def ranks_by_size(sizes: np.ndarray) -> np.ndarray:
 
 
 def ranked(values: np.ndarray, share: float) -> float:
-    """The value that has this share of the others below it. ``np.quantile`` has 20 times the overhead."""
+    """The value that has this share of the others below it. ``np.quantile`` has far more overhead."""
     place = int(share * (len(values) - 1) + 0.5)
     return float(np.partition(values, place)[place])

@@ -106,7 +106,10 @@ def _summarise(result: "Result", refitted: bool) -> None:
 
     verdict, source = (result.verdict, result.n_clusters), result.labelled.read.source
     say([f"{headline(*verdict)} in {source.name} ({result.n_rows:,} rows)"], "bold")
-    say([meaning(*verdict), *(["{}. {}".format(*stability_words(result.stability, *verdict))] if refitted else []), ""])
+    say([meaning(*verdict)])
+    if refitted:
+        say([". ".join(stability_words(result.stability, *verdict))])
+    say([""])
     if result.n_clusters > 1:
         groups = result.groups[:_MOST_LINES]
         rows = [(group.label, f"{group.size:,}", fine_percent(group.share), group.name) for group in groups]

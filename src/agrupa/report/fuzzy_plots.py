@@ -60,7 +60,7 @@ def plot_proximity_panel(
 
 def _draw_proximity(picture: ProximityPicture, ax: Axes) -> None:
     n = len(picture.rows)
-    # Shrinking the values, not their colours, takes a fifth of the memory.
+    # Shrinking the values, not their colours, takes under a third of the memory.
     shades = picture.matrix.astype(np.float32)
     ax.imshow(shades, cmap="Blues", vmin=0, vmax=1, extent=(0, n, n, 0), interpolation_stage="data")
     for lines in (ax.hlines, ax.vlines):

@@ -37,7 +37,8 @@ _NO_TIME_OF_DAY = r"^-?(?:\d+ ?d.*\d|2[5-9]|[3-9]\d|\d{3,}):\d\d:"
 def parse_durations(text: pa.ChunkedArray, unit: str = MINUTES) -> np.ndarray:
     """The minutes in trimmed cells such as 6:40, 1:02:03, 9h 59m or 2 days 01:23:21; NaN for any other."""
     minutes, lower = np.full(len(text), np.nan), pc.utf8_lower(text).combine_chunks()
-    for spelling in (_CLOCK, *(f"(?P<minus>-?){own}" for own in (_CLOCK, _SHORT[unit], _SPELLED))):
+    # The bare clock comes first, since a minus before its days belongs to them alone.
+    for spelling in (_CLOCK, *(f"-?{own}" for own in (_CLOCK, _SHORT[unit], _SPELLED))):
         left = np.flatnonzero(np.isnan(minutes))
         parts = pc.extract_regex(lower.take(left), f"^{spelling}$")
         found = pc.is_valid(parts).to_numpy(False)

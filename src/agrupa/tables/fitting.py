@@ -20,13 +20,12 @@ from agrupa.tables.reading import Reading, judged_rows
 from agrupa.tables.roles import FEATURE_ROLES, guess_role
 from agrupa.tables.scales import TICKS, YES_NO, answers_among, order_of_answers
 from agrupa.tables.source import ReadOptions
-from agrupa.tables.words import SAMPLE_ROWS, as_text, is_numeric, key_of, levels_of, some_of, spread_rows, tidy
+from agrupa.tables.words import SAMPLE_ROWS, as_text, at_rows, is_numeric, key_of, levels_of, some_of, spread_rows, tidy
 from agrupa.tables.write import earlier_results
 
 _SAMPLE_CELLS = 5_000_000
 _YES_NO_LEVELS = {key: float(value) for key, value in YES_NO.items()}
 _REASONS = {"date": "date", "identifier": "identifier", "text": "free text", "constant": "constant"}
-_GUESSES = ("date", "identifier", "free text")
 
 
 @dataclass(frozen=True)
@@ -80,8 +79,7 @@ def fit_columns(
 ) -> Prepared:
     """``rescale`` may replace the curves of the features, before anything is built on them."""
     source, rows, names = table.source, overview.rows, table.source.cells.columns
-    drawn = {name: own if len(own) == len(rows) else own.iloc[rows] for name, own in overview.columns.items()}
-    sample = pd.DataFrame(drawn, copy=False)
+    sample = pd.DataFrame({name: at_rows(column, rows) for name, column in overview.columns.items()}, copy=False)
     earlier, judged = earlier_results(names), judged_rows(len(source.cells))
 
     columns, features = [], []
@@ -118,7 +116,8 @@ def _why_no_columns(table: str, n_rows: int, columns: list[Column]) -> str:
     if n_rows == 1:
         return f"There is only 1 row in {table}, and finding groups takes 3 or more."
     asked = [column for column in columns if column.reason != "not chosen"]
-    advice = " If a guess is wrong, give the column's --role." * any(own.reason in _GUESSES for own in asked)
+    guessed = any(own.reason in _REASONS.values() and own.role != "constant" for own in asked)
+    advice = " If a guess is wrong, give the column's --role." if guessed else ""
     reasons = some_of(f"{own.name} ({own.reason})" for own in asked)
     return f"There is no column to cluster on in {table}: {reasons}.{advice}"
 
@@ -182,7 +181,7 @@ def _reason_to_skip(column: Column, n_rows: int, choices: Choices, earlier: bool
 
 def _mixed_currencies(cells: pd.Series, rows: np.ndarray) -> str | None:
     """Amounts in dollars and in yen cannot be compared, and would be grouped by their currency."""
-    text = as_text(cells if len(rows) == len(cells) else cells.iloc[rows])
+    text = as_text(at_rows(cells, rows))
     signs = [] if cast_numbers(text) is not None else currencies_in(tidy(text))
     return f"mixes {some_of(signs)}" if len(signs) > 1 else None
 

@@ -24,7 +24,7 @@ from agrupa.tables.numbers import (
     without_qualifiers,
 )
 from agrupa.tables.source import ReadOptions
-from agrupa.tables.words import as_text, is_numeric, name_words, spread_rows, tidy
+from agrupa.tables.words import as_text, at_rows, is_numeric, name_words, spread_rows, tidy
 
 _SAMPLE_CELLS = 2_000
 _REGIONS = "^(?:EU|EMEA|APAC|APJ|LATAM|ROW)$"
@@ -50,7 +50,7 @@ class Reading:
         elif self.kind == "date" and cells.dtype.kind == "M":
             values = pc.cast(pa.array(cells), pa.timestamp("us"), safe=False).to_numpy(False)  # zones become UTC
         elif self.kind == "time" and cells.dtype.kind == "m":
-            values = cells.to_numpy("timedelta64[us]", na_value=np.timedelta64("NaT", "us"))
+            values = _timedeltas(cells)
         else:
             text = tidy(as_text(cells), self.missing)
             if self.regions:
@@ -66,7 +66,7 @@ class Reading:
             exact = isinstance(cells.dtype, np.dtype) and cells.dtype in (np.float32, np.float64)
             values = cells.to_numpy() if exact else cells.to_numpy(np.float64, na_value=np.nan)
         elif cells.dtype.kind == "m":
-            values = cells.to_numpy("timedelta64[us]", na_value=np.timedelta64("NaT", "us")) / np.timedelta64(1, "m")
+            values = _timedeltas(cells) / np.timedelta64(1, "m")
         elif self.unit in DURATIONS:
             values = parse_durations(tidy(as_text(cells), self.missing), self.unit)
         else:
@@ -82,6 +82,10 @@ class Reading:
         if self.fractions:
             values = np.where(matches(as_text(cells), "%"), values, 100 * values)
         return np.where(gaps, np.nan, values) if gaps.any() else values
+
+
+def _timedeltas(cells: pd.Series) -> np.ndarray:
+    return cells.to_numpy("timedelta64[us]", na_value=np.timedelta64("NaT", "us"))
 
 
 def _with_points(text: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -130,7 +134,7 @@ def _with_percent(reading: Reading, cells: pd.Series, rows: np.ndarray, percent:
     """45% and 0.45 are one value, whether they meet in a column or in a model and a new table."""
     if is_numeric(cells) and not percent:
         return reading
-    sample = cells.iloc[rows] if len(rows) < len(cells) else cells
+    sample = at_rows(cells, rows)
     signed = matches(as_text(sample), "%")
     if not (percent or signed.any()):
         return reading
@@ -151,7 +155,7 @@ def _first_reading(cells: pd.Series, rows: np.ndarray, options: ReadOptions, kno
         return Reading("number", unit=MINUTES, missing=missing)
     if stored:
         return Reading(known.kind if known else stored, missing=missing)
-    sample = as_text(cells.iloc[rows] if len(rows) < len(cells) else cells)
+    sample = as_text(at_rows(cells, rows))
     if (not known or known.kind == "number") and _has_plain_decimals(sample):
         return Reading("number", decimal=None if cells.dtype == object else ".", missing=missing)
     sample = tidy(sample, missing).drop_null()

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from agrupa.tables.numbers import matches
-from agrupa.tables.words import as_text, is_numeric, key_of
+from agrupa.tables.words import as_text, at_rows, is_numeric, key_of
 
 _SUM = (
     "(?:sub-?|grand )?tota(?:l|ls|le|is|les|al|ux)|sum|summe|soma|suma|somme|(?:ins)?gesamt[a-z]*|zusammen|"
@@ -102,7 +102,7 @@ def labelled_rows(cells: pd.DataFrame, values: pd.DataFrame) -> pd.Series:
         rows = np.arange(len(read)) if read.dtype.kind == "O" else np.flatnonzero(pd.isna(read.to_numpy()))
         if not len(rows) or (column := cells[name]).dtype.kind in "biufMm":
             continue
-        text = as_text(column if len(rows) == len(column) else column.iloc[rows])
+        text = as_text(at_rows(column, rows))
         hits = matches(text, rf"(?i)^\PL*(?:{_SUM}|{_MEAN})(?:\PL|$)|\PL(?:{_SUM})\PL*$")
         coded = pc.dictionary_encode(text.filter(hits)).combine_chunks()
         keys = np.array([key_of(label) for label in coded.dictionary.to_pylist()], dtype=object)

@@ -25,6 +25,11 @@ def spread_rows(n_rows: int, size: int = SAMPLE_ROWS) -> np.ndarray:
     return np.sort(np.random.default_rng(0).choice(n_rows, size, replace=False))
 
 
+def at_rows(column: pd.Series, rows: np.ndarray) -> pd.Series:
+    """The cells of these rising rows; if they are all, without the copy."""
+    return column.iloc[rows] if len(rows) < len(column) else column
+
+
 def is_numeric(column: pd.Series) -> bool:
     return column.dtype.kind in "biuf"
 
