@@ -26,7 +26,7 @@ def test_the_examples_of_a_page_run_in_order(page, tmp_path, monkeypatch):
 
 
 def shell_examples(page):
-    lines = re.findall(r"(?:^|&& )agrupa (.*)", "\n".join(SHELL.findall(page.read_text("utf-8"))), re.MULTILINE)
+    lines = re.findall(r"(?:^|&& |uv run )agrupa (.*)", "\n".join(SHELL.findall(page.read_text("utf-8"))), re.MULTILINE)
     return [shlex.split(line, comments=True) for line in lines]
 
 

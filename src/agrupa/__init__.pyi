@@ -6,7 +6,6 @@ from .analysis.model import load as load
 from .analysis.result import Result as Result
 from .analysis.run import cluster as cluster
 from .auto.estimator import AutoCluster as AutoCluster
-from .auto.selection import select_k as select_k
 from .experiments.compare import compare as compare
 from .experiments.comparison import Comparison as Comparison
 from .methods.absom import ABSOM as ABSOM
@@ -20,7 +19,8 @@ from .methods.hybrids import SOMK as SOMK
 from .methods.soinn import SOINN as SOINN
 from .methods.som import SOM as SOM
 from .methods.two_stage import TwoStage as TwoStage
-from .tables.preparer import TablePreparer as TablePreparer
-from .tables.read import read_table as read_table
+from .model_selection.select_k import select_k as select_k
+from .preprocessing.preparer import TablePreparer as TablePreparer
+from .schema.inference import read_table as read_table
 
 __version__: str

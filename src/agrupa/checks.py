@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable
 from functools import partial, wraps
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,8 +15,6 @@ from agrupa.kernels.blocks import is_dask
 from agrupa.kernels.rows import AnyRows, Rows, fold, per_row, rows_of
 from agrupa.kernels.sums import column_extremes
 from agrupa.options import check_count
-
-_Rows = TypeVar("_Rows", bound=AnyRows)
 
 # Squared distances, and sums of them, must neither overflow nor vanish.
 _FLOAT32_RANGE = (1e-12, 1e12)
@@ -105,7 +103,7 @@ def _bare(estimator: BaseEstimator) -> BaseEstimator:
     return bare
 
 
-def _in_range(X: _Rows, n_jobs: int | None, to_fit: bool) -> _Rows:
+def _in_range[R: AnyRows](X: R, n_jobs: int | None, to_fit: bool) -> R:
     low, high = column_extremes(X, n_jobs)
     size = max(-low.min(), high.max())
     if np.isnan(size):

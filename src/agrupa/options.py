@@ -56,3 +56,10 @@ def renewed_sample(sample: np.ndarray, seen: int, X: np.ndarray, most: int, rng:
     size = min(most, seen + len(X))
     old = int((rng.choice(seen + len(X), size, replace=False, shuffle=False) < seen).sum())
     return np.concatenate([sample[sample_index(len(sample), old, rng)], X[sample_index(len(X), size - old, rng)]])
+
+
+def spread_rows(n_rows: int, size: int) -> np.ndarray:
+    """The same rising row numbers on every call. They are random, as a fixed stride can fall in step with a cycle."""
+    if n_rows <= size:
+        return np.arange(n_rows)
+    return np.sort(np.random.default_rng(0).choice(n_rows, size, replace=False))

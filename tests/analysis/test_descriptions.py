@@ -19,7 +19,7 @@ from agrupa.report.wording import stability_words
 def described(table, labels, **options):
     """Descriptions of given labels, so that no test depends on what a method finds."""
     result, sizes = agrupa.cluster(table, 2, method="kmeans", **options), np.bincount(labels).tolist()
-    measured = measure_table(result.labelled.read.values, result.columns, labels, len(sizes))
+    measured = measure_table(result.labelled.table.columns, result.model.preparer.columns_, labels, len(sizes))
     return describe_groups(measured, sizes), profile_groups(measured, len(sizes))
 
 
@@ -94,7 +94,7 @@ def test_one_group_is_stable_only_if_the_repeats_find_one():
 
 def test_refits_wait_until_they_are_asked_for_and_are_bounded(monkeypatch):
     sizes, run_method = [], refits.run_method
-    monkeypatch.setattr(refits, "run_method", lambda name, X, *rest: sizes.append(len(X)) or run_method(name, X, *rest))
+    monkeypatch.setattr(refits, "run_method", lambda recipe, X: sizes.append(len(X.every)) or run_method(recipe, X))
     result = agrupa.cluster(np.random.default_rng(0).normal(size=(30_000, 2)) + 12 * (np.arange(30_000) % 2)[:, None])
     assert result.describe()["precision"].min() > 0.99
     assert not sizes

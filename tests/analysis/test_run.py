@@ -6,8 +6,8 @@ from sklearn.metrics import adjusted_rand_score
 
 import agrupa
 from agrupa.analysis.demo import demo_table
-from agrupa.analysis.measures import rows_of_each_group
 from agrupa.analysis.methods import METHODS
+from agrupa.matrix.sampling import stratified_sample
 
 SIZES = [150, 100, 50]
 TRUTH = np.repeat([0, 1, 2], SIZES)
@@ -83,7 +83,7 @@ def test_descriptions_are_in_the_units_of_the_table(blobs):
 
 def test_a_sample_for_describing_keeps_small_groups_and_their_weight():
     labels = np.repeat([-1, 0, 1], [10, 100_000, 20])
-    rows, weights = rows_of_each_group(labels, 1000)
+    rows, weights = stratified_sample(labels, 1000)
     assert np.bincount(labels[rows]).tolist() == [999, 20]
     assert np.bincount(labels[rows], weights) == pytest.approx([100_000, 20])
 

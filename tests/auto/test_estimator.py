@@ -69,7 +69,7 @@ def test_the_tail_of_a_count_is_no_group(mean):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_a_few_rows_between_two_bells_leave_them_distinct(seed):
+def test_a_few_rows_between_two_gaussians_leave_them_distinct(seed):
     fit = AutoCluster().fit(make_blobs(300, centers=[[0, 0], [6, 0]], random_state=seed)[0])
     assert fit.verdict_ == "distinct"
     assert fit.borders_["separation"].min() > 5

@@ -6,7 +6,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import agrupa
 from agrupa import AutoCluster
-from agrupa.auto.cells import faithful_prototypes, make_cells
+from agrupa.assignment.prototypes import faithful_prototypes, make_cells
 from agrupa.auto.clumps import find_clumps
 from agrupa.auto.columns import split_columns
 from agrupa.auto.lumps import Lumps, find_lumps, unrelated, unrelated_one_hots, without_lumps

@@ -4,15 +4,15 @@ from scipy.stats import skew
 from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs, make_moons
 
+from agrupa.assignment.grouping import Grouping
 from agrupa.auto.assess import assess
-from agrupa.auto.border import _soundings, measure_borders, project
-from agrupa.auto.gaps import _link_keys, split_at_gaps
-from agrupa.auto.graph import neighbour_graph
-from agrupa.auto.grouping import Grouping
-from agrupa.auto.labels import agreed, cross_counts
-from agrupa.auto.pieces import find_pieces
+from agrupa.auto.boundary import _local_densities, measure_boundaries, project
+from agrupa.auto.components import find_components
+from agrupa.auto.density_tree import _link_keys, split_at_gaps
+from agrupa.auto.neighbour_graph import neighbour_graph
 from agrupa.auto.tails import without_long_tails
 from agrupa.auto.ties import spread_ties, without_copies
+from agrupa.matrix.labels import agreed, cross_counts
 
 
 @pytest.fixture
@@ -53,11 +53,11 @@ def test_long_tails_are_drawn_in_and_short_ones_left(rng):
     assert skew(tamed[:, 0]) < 1 < 3 < skew(X[:, 0])
 
 
-def test_gaussians_make_few_pieces_and_share_none(rng):
+def test_gaussians_make_few_components_and_share_none(rng):
     X, truth = make_blobs([400] * 3, centers=[[0, 0], [5, 0], [0, 5]], random_state=0)
-    pieces = find_pieces(X, neighbour_graph(X).among(np.arange(1200)), 10, rng)
-    assert pieces.max() < 6
-    assert cross_counts(pieces, truth).max(axis=1).sum() > 3 * 385
+    components = find_components(X, neighbour_graph(X).among(np.arange(1200)), 10, rng)
+    assert components.max() < 6
+    assert cross_counts(components, truth).max(axis=1).sum() > 3 * 385
 
 
 def test_held_out_places_equal_refitting_without_the_row(rng):
@@ -79,10 +79,10 @@ def test_held_out_places_equal_refitting_without_the_row(rng):
 def border_between(first, second):
     X = np.vstack([first, second])
     graph = neighbour_graph(X)
-    return measure_borders(X, graph, [np.split(np.arange(len(X)), [len(first)])])[0]
+    return measure_boundaries(X, graph, [np.split(np.arange(len(X)), [len(first)])])[0]
 
 
-def test_a_border_between_bells_has_the_worked_values(rng):
+def test_a_border_between_gaussians_has_the_worked_values(rng):
     border = border_between(rng.normal(size=(20_000, 1)), rng.normal(4, 1, (20_000, 1)))
     assert border.separation == pytest.approx(4, rel=0.02)
     assert border.density == pytest.approx(0.42, abs=0.02)  # 2 (F(2.9) - F(1.1)) / (F(0.9) - F(-0.9)), F normal
@@ -98,7 +98,7 @@ def test_two_halves_of_a_box_have_no_valley(rng):
     assert not border.is_clear()
 
 
-def test_soundings_equal_numpy(rng):
+def test_local_densities_equal_numpy(rng):
     places, sparsity, neighbours = rng.normal(0.5, 0.6, 60), rng.normal(size=60), rng.integers(60, size=(60, 5))
     places[50:] = np.nan
     spots, widths = np.array([[[0.4], [0], [1]], [[0.2], [0.2], [0.3]]])
@@ -106,7 +106,7 @@ def test_soundings_equal_numpy(rng):
     weights = np.exp(-3 * (offsets / widths) ** 2 - excess)
     crossing = (offsets[..., None] * (places[neighbours[:50]] - spots[..., None]) < 0).sum(axis=(1, 2))
     expected = [0.5 + (abs(offsets) < 0.18).sum(axis=1), 1 + crossing, weights @ excess / weights.sum(axis=1)]
-    np.testing.assert_allclose(_soundings(places, np.arange(50), neighbours, sparsity, 0.2, 0.3), expected)
+    np.testing.assert_allclose(_local_densities(places, np.arange(50), neighbours, sparsity, 0.2, 0.3), expected)
 
 
 def test_spreading_fills_steps_but_not_true_gaps(rng):
@@ -147,7 +147,9 @@ def test_a_label_that_no_row_takes_is_dropped():
 
 def test_a_grouping_has_the_worked_memberships_and_refuses_stray_labels():
     cells, labels, ones = np.array([[0.0], [2]]), np.arange(2), np.ones(2)
-    found, confidence, outlier = Grouping(cells, labels, cells, labels, ones, 2 * ones).label(np.array([[0.5], [4]]))
+    found, confidence, outlier, _ = Grouping(cells, labels, cells, labels, ones, 2 * ones).assign(
+        np.array([[0.5], [4]])
+    )
     assert (found.tolist(), outlier.tolist()) == ([0, 1], [False, True])
     np.testing.assert_allclose(confidence, [1 / (1 + np.exp(-1)), 1 / (1 + np.exp(-6))])
     with pytest.raises(ValueError, match="fit together"):

@@ -28,4 +28,4 @@ def customers():
 
 @pytest.fixture
 def small_sample(monkeypatch):
-    monkeypatch.setattr("agrupa.tables.fitting.SAMPLE_ROWS", 2_500)
+    monkeypatch.setattr("agrupa.schema.inference.SAMPLE_ROWS", 2_500)

@@ -8,8 +8,9 @@ from sklearn.metrics import adjusted_rand_score
 from agrupa import SOM, SOMAK, SOMK, AutoCluster, FuzzyCMeans, checks
 from agrupa.checks import count_distinct_rows
 from agrupa.kernels.blocks import Blocks, Part
-from agrupa.kernels.rows import Rows, different_rows, farthest, first_of_each
+from agrupa.kernels.rows import Rows, different_rows, farthest
 from agrupa.kernels.sums import column_extremes, nearest_sums
+from agrupa.matrix.sampling import rows_of_groups
 
 ESTIMATORS = [AutoCluster(), SOM((6, 5)), SOMK(first=SOM((6, 5))), SOMAK(4, first=SOM((6, 5))), FuzzyCMeans(5)]
 
@@ -34,7 +35,9 @@ def test_any_split_into_blocks_gives_what_the_whole_array_gives(cuts, seed):
     assert count_distinct_rows(rows, 100) == len(np.unique(X, axis=0))
     distances = ((X - X[0]) ** 2).sum(axis=1)
     np.testing.assert_array_equal(farthest(rows, X[:1], 7, 1)[0], np.argsort(-distances, kind="stable")[:7])
-    np.testing.assert_array_equal(first_of_each(in_blocks(labels, cuts), [3], 9), np.flatnonzero(labels == 3)[:9])
+    drawn = rows_of_groups(in_blocks(labels, cuts), quotas := np.array([0, 2, 0, 9, 500]))
+    np.testing.assert_array_equal(drawn, rows_of_groups(labels, quotas))
+    np.testing.assert_array_equal(np.bincount(labels[drawn]), np.minimum(quotas, np.bincount(labels)))
 
 
 @pytest.mark.parametrize("estimator", ESTIMATORS, ids=lambda estimator: type(estimator).__name__)

@@ -9,7 +9,7 @@ from pyarrow import parquet
 from typer.testing import CliRunner
 
 from agrupa.cli import app
-from agrupa.tables import write_blocks
+from agrupa.io import writing
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and limits on the size of files")
 
@@ -84,18 +84,18 @@ def test_running_out_of_room_is_named(name, room, cause):
 @pytest.mark.usefixtures("earlier")
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
 def test_an_interruption_while_writing_leaves_nothing(sent, monkeypatch):
-    def interrupted(opening, path, pieces):
+    def interrupted(path, pieces):
         def signalled():
             for number, piece in enumerate(pieces):
-                if number == 3:
+                if number == 5:
                     assert path.stat().st_size
                     signal.raise_signal(sent)
                 yield piece
 
-        write(opening, path, signalled())
+        write(path, signalled())
 
-    write = write_blocks._write_text
-    monkeypatch.setattr(write_blocks, "_write_text", interrupted)
+    write = writing._write_bytes
+    monkeypatch.setattr(writing, "_write_bytes", interrupted)
     before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits "ignore"
     try:
         done = run("cluster", "in.csv", "--stream", "--out", "out")

@@ -9,39 +9,33 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from pyarrow import parquet
-from sklearn.metrics import adjusted_rand_score
 
 import agrupa
-from agrupa.analysis.streamed import Streamed
-from agrupa.tables.access import open_table
-from agrupa.tables.opening import open_source
-from agrupa.tables.source import ReadOptions
-from agrupa.tables.stream import Stream
+from agrupa.io.opening import open_table
+from agrupa.io.source import ReadOptions, stacked
+from agrupa.kernels.blocks import HeldBlocks
+from agrupa.validity.scaling import fit_scaling
 
 pytestmark = pytest.mark.usefixtures("small_sample")
 
 
-def both_ways(path, exactly=True, **options):
+def both_ways(path, **options):
     """Cluster a file whole and streamed, check that the two agree, and return the streamed result."""
     whole, streamed = (agrupa.cluster(path, stream=stream, **options) for stream in (False, True))
-    assert isinstance(streamed.labelled, Streamed)
-    assert (streamed.columns, streamed.verdict) == (whole.columns, whole.verdict)
-    if exactly:
-        assert (streamed.notes, streamed.sizes) == (whole.notes, whole.sizes)
-        np.testing.assert_array_equal(streamed.labels, whole.labels)
-        pd.testing.assert_frame_equal(streamed.table, whole.table, check_categorical=False)
-    else:
-        assert adjusted_rand_score(streamed.labels, whole.labels) > 0.99
+    assert not isinstance(streamed.labelled.assigned, HeldBlocks)
+    assert streamed.model.preparer.columns_ == whole.model.preparer.columns_
+    assert (streamed.notes, streamed.sizes, streamed.verdict) == (whole.notes, whole.sizes, whole.verdict)
+    np.testing.assert_array_equal(streamed.labels, whole.labels)
+    pd.testing.assert_frame_equal(streamed.table, whole.table, check_categorical=False)
     return whole, streamed
 
 
 def outcome(read):
     try:
         source = read()
-        source = source.whole() if isinstance(source, Stream) else source
     except ValueError as error:
         return str(error)
-    return source.cells.map(str.strip).to_dict("list"), source.notes
+    return stacked(list(source.blocks)).map(str.strip).to_dict("list"), source.notes
 
 
 CELLS = ["1", "2.5", "", "a b", '"x,y"', '"two\nlines"', '"say ""hi"""', '5" pipe', "é", '"\r\n"', "Note: sic"]
@@ -56,12 +50,14 @@ CELLS = ["1", "2.5", "", "a b", '"x,y"', '"two\nlines"', '"say ""hi"""', '5" pip
     st.integers(2, 80),
 )
 def test_text_cut_anywhere_reads_as_it_does_whole(monkeypatch, rows, last, line_end, encoding, size):
-    monkeypatch.setattr("agrupa.kernels.blocks.BLOCK_BYTES", size)
-    monkeypatch.setattr("agrupa.tables.text_file.HEAD_ROWS", 4)
+    monkeypatch.setattr("agrupa.kernels.blocks.BLOCK_BYTES", 10**6)
+    monkeypatch.setattr("agrupa.io.text_layout.HEAD_ROWS", 4)
     lines = ["A title", "a,b,c", *["1,2,3"] * 4, *map(",".join, rows), *last]
     Path("t.csv").write_bytes(line_end.join(lines).encode(encoding))
     options = ReadOptions(encoding=encoding, delimiter=",")
-    assert outcome(lambda: open_table("t.csv", options, True)) == outcome(lambda: open_source("t.csv", options))
+    whole = outcome(lambda: open_table("t.csv", options, False))
+    monkeypatch.setattr("agrupa.kernels.blocks.BLOCK_BYTES", size)
+    assert outcome(lambda: open_table("t.csv", options, True)) == whole
 
 
 @pytest.mark.parametrize(("encoding", "pack"), [("cp1252", bytes), ("utf-16", gzip.compress)])
@@ -89,13 +85,13 @@ def test_late_rows_that_the_sample_misses_still_count(blobs):
     frame.loc[29_990, ["x0", "x1", "x2", "flag"]] = "oops", -9999, None, 1
     frame.loc[29_991, ["day", "size", "late"]] = "12/31/2024", "very high", "7.5"
     frame.to_csv("in.csv", index=False)
-    whole, streamed = both_ways("in.csv", exactly=False, weights={"size": 0.01})
+    whole, streamed = both_ways("in.csv", weights={"size": 0.01})
     assert streamed.notes[:5] == whole.notes[:5]
     for told in ("month first", "Read -9999 as a gap in x1", "In row 29991 of x0, 'oops'"):
         assert told in " ".join(streamed.notes)
-    assert "very high" in streamed.model.preparation.features[-1].levels
+    assert "very high" in streamed.model.preparer.features_[-1].levels
     assert streamed.roles["flag"] == "yes/no"
-    assert streamed.labelled.read.readings["late"].kind == "number"
+    assert streamed.labelled.table.schema.formats["late"].kind == "number"
 
 
 def test_a_rare_group_at_the_end_is_kept_described_and_counted(blobs):
@@ -105,7 +101,7 @@ def test_a_rare_group_at_the_end_is_kept_described_and_counted(blobs):
     np.testing.assert_array_equal(result.labels, truth)
     assert result.describe()["size"].tolist() == np.bincount(truth).tolist()
     assert result.describe()["recall"].min() > 0.95
-    assert result.labelled.row_numbers(result.evidence.typical[4]).min() >= 30_000
+    assert result.described.rows[result.evidence.typical[4]].min() >= 30_000
     result.to_html("report.html")
     assert "30,030 rows" in Path("report.html").read_text("utf-8")
 
@@ -113,11 +109,10 @@ def test_a_rare_group_at_the_end_is_kept_described_and_counted(blobs):
 @pytest.mark.parametrize("scale", ["zscore", "mad", "range"])
 def test_a_fixed_scale_is_that_of_all_rows(blobs, scale):
     pd.DataFrame(blobs[0] + 1e6).add_prefix("x").to_parquet("in.parquet")
-    curves = [
-        [(own.curve.centre, own.curve.spread) for own in result.model.preparation.features]
-        for result in both_ways("in.parquet", exactly=False, scale=scale)
-    ]
-    np.testing.assert_allclose(*curves, rtol=1e-9)
+    expected = fit_scaling(blobs[0] + 1e6, scale)
+    for result in both_ways("in.parquet", scale=scale):
+        found = [(own.scaler.centre, own.scaler.spread) for own in result.model.preparer.features_]
+        np.testing.assert_allclose(np.transpose(found), [expected.centre, expected.spread], rtol=1e-9)
 
 
 def test_subtotals_are_set_aside_and_an_everyday_average_is_not(blobs):
@@ -144,10 +139,9 @@ def test_a_method_that_learns_from_a_part_still_sees_the_rare_group(blobs, monke
     assert "learnt from 2,000 rows" in " ".join(result.notes)
 
 
-def test_parquet_keeps_its_types_even_when_read_in_bands(customers, monkeypatch):
+def test_parquet_keeps_its_types(customers, monkeypatch):
     monkeypatch.setattr("agrupa.kernels.blocks.BLOCK_BYTES", 50_000)
-    monkeypatch.setattr("agrupa.tables.parquet_blocks._BAND_COLUMNS", 4)
-    monkeypatch.setattr("agrupa.tables.stream._MOST_PIECES", 1)
+    monkeypatch.setattr("agrupa.schema.batch._MOST_PIECES", 1)
     table = pa.table(customers).replace_schema_metadata()
     table = table.append_column("kind", pa.array([f"k{row // 20}" for row in range(6_000)]).dictionary_encode())
     table = table.append_column("n", pa.array([None, 3, 4] * 2_000, pa.int16()))
@@ -191,13 +185,13 @@ def test_size_alone_decides_to_stream_files_and_pipes(customers, monkeypatch):
     Path("in.parquet.gz").write_bytes(gzip.compress(customers.to_parquet()))
     Path("in.csv").write_bytes(text)
     for limit, streams in ((10**9, False), (200_000, True)):
-        monkeypatch.setattr("agrupa.tables.access.LARGE_BYTES", limit)
+        monkeypatch.setattr("agrupa.io.opening.LARGE_BYTES", limit)
         for name in ("in.csv", "in.csv.gz", "in.parquet.gz", "-"):
             with open("in.csv") as piped:
                 monkeypatch.setattr(sys, "stdin", piped)
                 opened = open_table(name, ReadOptions())
-            assert isinstance(opened, Stream) == streams
-            assert len((opened.whole() if streams else opened).cells) == 6_000
+            assert isinstance(opened.blocks, HeldBlocks) != streams
+            assert sum(map(len, opened.blocks)) == 6_000
 
 
 def test_labels_outlive_the_file_but_its_rows_are_not_taken_from_another(customers):

@@ -6,19 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from agrupa.analysis.learning import keep_matrix, notes_on_use, rows_to_learn_from
+from agrupa.analysis.pipeline import prepare
 from agrupa.analysis.recipe import Recipe, file_name
-from agrupa.auto.selection import KSelection, select_k
-from agrupa.kernels.rows import AnyRows
+from agrupa.io.output_files import write_files
+from agrupa.io.source import ReadOptions, Source
+from agrupa.messages import count_of
+from agrupa.model_selection.select_k import KSelection, select_k
 from agrupa.report.choose_k_page import choose_k_page
-from agrupa.tables.access import open_table
-from agrupa.tables.choices import match_choices
-from agrupa.tables.fitting import prepare
-from agrupa.tables.output import write_files
-from agrupa.tables.source import ReadOptions, Source
-from agrupa.tables.stream import Stream
-from agrupa.tables.stream_fitting import prepare_stream
-from agrupa.tables.words import count_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,21 +50,9 @@ def choose_k(
     **options: Any,
 ) -> TableChoice:
     """``choices`` are the column options of ``cluster``, and the other keywords go to ``select_k``."""
-    progress("Reading the table")
-    opened = open_table(data, reading)
-    if isinstance(opened, Stream):
-        prepared, found = prepare_stream(opened, reading, progress, **choices)
-        progress("Preparing the rows")
-        rows: AnyRows = keep_matrix(opened, found.rules, prepared.preparation, None).learnt
-        n_rows = len(opened.blocks)
-    else:
-        prepared = prepare(opened, reading, **choices)
-        X, present, _ = prepared.preparation.matrix(prepared.table, None)
-        rows, n_rows = X[rows_to_learn_from(present)], len(X)
+    prepared = prepare(data, reading, choices, progress)
+    source, rows = prepared.table.source, prepared.rows.complete
     progress(f"Trying each k on {count_of(len(rows), 'row')}")
-    selection = select_k(rows, k_range, **options)
-
-    notes = notes_on_use(prepared, n_rows - len(rows))
-    matched = match_choices([column.name for column in prepared.columns], **choices)
-    recipe = Recipe(file_name(data), None, "auto", None, options.get("random_state", 0), None, matched, reading)
-    return TableChoice(selection, prepared.table.source, n_rows, [*notes, *prepared.table.notes], recipe)
+    selection, seed = select_k(rows, k_range, **options), options.get("random_state", 0)
+    recipe = Recipe(file_name(data), None, "auto", None, seed, None, prepared.preparer.choices_, reading)
+    return TableChoice(selection, source, len(source.blocks), prepared.notes(), recipe)

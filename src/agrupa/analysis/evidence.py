@@ -1,23 +1,21 @@
-"""The bounded part of the prepared rows that a result keeps, so that the matrix itself can be freed."""
+"""What the plots and the refits need of a result, from a bounded part of its rows."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from agrupa.analysis.labelled import Labelled
-from agrupa.analysis.measures import rows_of_each_group
-from agrupa.analysis.methods import Found
 from agrupa.analysis.model import Model
 from agrupa.analysis.refits import Pool, make_pool
-from agrupa.analysis.streamed import Streamed
 from agrupa.analysis.view import make_view
-from agrupa.auto.labels import renumbered
+from agrupa.matrix.imputation import imputed
+from agrupa.matrix.labels import renumbered
+from agrupa.matrix.sampling import stratified_sample
+from agrupa.matrix.typed_rows import n_present
 from agrupa.methods.prototypes import group_means
+from agrupa.methods.som import SOM
 from agrupa.report.findings import MOST_GROUPS_IN_FULL, View
-
-if TYPE_CHECKING:
-    from agrupa.methods.som import SOM
+from agrupa.schema.batch import Batch
 
 _VIEW_ROWS, _PROXIMITY_ROWS, _TYPICAL_ROWS = 4_000, 400, 3
 _FEWEST_STEPS = 50
@@ -25,47 +23,32 @@ _FEWEST_STEPS = 50
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
+    labels: np.ndarray  # of the described rows
     view: View
     pool: Pool
-    borders: np.ndarray  # as ``group_borders`` gives them, with the result's labels
-    typical: list[np.ndarray]  # places among the rows at hand, for each group
+    typical: list[np.ndarray]  # places among the described rows, for each group
     memberships: np.ndarray  # of a few rows from every group
-    som: "SOM | None"
+    som: SOM | None
     drifts: bool
 
 
-def keep_evidence(
-    found: Found,
-    model: Model,
-    whole: Labelled | Streamed,
-    X: np.ndarray,
-    present: np.ndarray,
-    learnt: np.ndarray,
-    n_learnt: int,
-) -> Evidence:
-    """The arrays are about the rows at hand.
-
-    ``present`` is the share of the features that each has, and ``learnt`` marks a uniform part of those fitted.
-    """
-    labelled = whole.at_hand
-    labels = labelled.labels
-    rows = rows_of_each_group(labels, _VIEW_ROWS, whole.sizes)[0]
-    few = rows[rows_of_each_group(labels[rows], _PROXIMITY_ROWS)[0]]
-    if model.fuzzifier is None:
-        memberships = model.grouping.memberships(X[few], 1)[:, np.argsort(model.numbering)]
-    else:
-        memberships = labelled.judged.memberships[few]
-    borders = found.borders.copy()
-    borders["first"], borders["second"] = np.sort(model.numbering[[borders["first"], borders["second"]]], axis=0)
-    groups = range(min(model.n_clusters, MOST_GROUPS_IN_FULL))
+def gather_evidence(model: Model, labelled: Labelled, described: Batch, som: SOM | None) -> Evidence:
+    table, features, sizes = labelled.table, model.preparer.features_, labelled.counts["sizes"]
+    X = model.preparer.encoder(table)(described)
+    labels, _, outlier, _ = model.grouping.assign(X)
+    filled, present = imputed(X, model.preparer.donors_), n_present(X)
+    rows = stratified_sample(labels, _VIEW_ROWS, sizes)[0]
+    few = rows[stratified_sample(labels[rows], _PROXIMITY_ROWS)[0]]
+    values = table.schema.values(described[rows], model.columns[:2])
+    uniform = np.flatnonzero(np.isin(described.rows, table.sample.rows) & (labels >= 0))
     return Evidence(
-        make_view(whole, model.preparation.features, X, rows),
-        make_pool(X, labels, np.flatnonzero(learnt), whole.sizes, n_learnt),
-        borders,
-        [_typical(X, present, rows[labels[rows] == group]) for group in groups],
-        memberships,
-        found.som,
-        _drifts(X[rows], labels[rows]),
+        labels,
+        make_view(features, values, filled[rows], described.rows[rows], labels[rows], outlier[rows], sum(sizes)),
+        make_pool(model.preparer, X, labels, uniform, sizes),
+        [_typical(filled, present, rows[labels[rows] == group]) for group in range(len(sizes))[:MOST_GROUPS_IN_FULL]],
+        model.grouping.memberships(filled[few], 1),
+        som,
+        _drifts(filled[rows], labels[rows]),
     )
 
 

@@ -1,39 +1,25 @@
 """The columns of a bounded sample of rows, as figures on which the groups can be compared."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from agrupa.io.cells import levels_of
+from agrupa.matrix.sampling import stratified_sample
+from agrupa.messages import show_number
+from agrupa.preprocessing.column_selection import Column
+from agrupa.preprocessing.feature import figures_of
 from agrupa.report.wording import elided
-from agrupa.tables.fitting import Column
-from agrupa.tables.preparation import figures_of
-from agrupa.tables.scales import YES_NO
-from agrupa.tables.words import levels_of, show_number, spread_rows
+from agrupa.schema.answer_scales import YES_NO
 
 _MOST_ROWS, _FEWEST_ROWS, _MOST_CELLS = 20_000, 2_000, 1_000_000
 _MOST_LEVELS = 60
-_RAREST_LEFT_OUT = 3  # a value that a row or two have would give them away
+_RAREST_LEFT_OUT = 3  # a rarer value could identify its rows
 _NOT_DESCRIBED = ("identifier", "text", "constant")
-_SCALE_STEPS = 8  # a column with fewer values has no middle to speak of
+_SCALE_STEPS = 8  # a column with fewer values is never called "mid-range"
 _MIDDLE_DISCOUNT = 0.7  # "high" and "low" say more than "mid-range"
-
-
-def rows_of_each_group(labels: np.ndarray, most: int, sizes: list[int] | None = None) -> tuple[np.ndarray, np.ndarray]:
-    """About ``most`` rows, among which no small group is lost, and how many rows of the table each stands for.
-
-    ``sizes`` are those of the groups in the whole table, if the labels are of only some of its rows.
-    """
-    here = np.bincount(labels[labels >= 0])
-    whole = here if sizes is None else np.array(sizes[: len(here)])
-    order = np.argsort(labels, kind="stable")[np.count_nonzero(labels < 0) :]
-    quotas = np.maximum(most * whole // whole.sum(), most // (4 * len(whole)) + 1)
-    members = np.split(order, np.cumsum(here)[:-1])
-    rows = np.sort(
-        np.concatenate([own[spread_rows(len(own), quota)] for own, quota in zip(members, quotas, strict=True)])
-    )
-    return rows, (whole / np.maximum(np.minimum(here, quotas), 1))[labels[rows]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +30,7 @@ class Measure:
     level: str | None
     used: bool
     kind: str  # NumPy's letter for the column's type
-    values: np.ndarray  # NaN for a gap; dates and times in days; 1 or 0 for a level
+    values: np.ndarray  # NaN if missing; dates and times in days; 1 or 0 for a level
     lead: np.ndarray  # of each group's mean rank (or share) over the other rows', from -1 to 1
     middling: np.ndarray  # how much nearer the median each group lies than the other rows do
 
@@ -88,11 +74,15 @@ class Measured:
 
 
 def measure_table(
-    values: pd.DataFrame, columns: list[Column], labels: np.ndarray, n_groups: int, sizes: list[int] | None = None
+    values: Mapping[str, pd.Series],
+    columns: list[Column],
+    labels: np.ndarray,
+    n_groups: int,
+    sizes: list[int] | None = None,
 ) -> Measured:
     described = [column for column in columns if not column.reason or column.role not in _NOT_DESCRIBED]
     most = int(np.clip(_MOST_CELLS // len(described), _FEWEST_ROWS, _MOST_ROWS))
-    rows, weights = rows_of_each_group(labels, most, sizes)
+    rows, weights = stratified_sample(labels, most, sizes)
     labels, measures = labels[rows], []
 
     def lead(scores: np.ndarray, present: np.ndarray) -> np.ndarray:

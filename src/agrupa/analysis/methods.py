@@ -1,18 +1,20 @@
 """Run any method by name, and bring its answer into the one form that a model keeps."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 import agrupa
+from agrupa.analysis.recipe import Recipe
+from agrupa.assignment.grouping import Grouping
 from agrupa.auto.assess import assess
-from agrupa.auto.grouping import Grouping
-from agrupa.checks import blocks_to_fit
-from agrupa.kernels.rows import AnyRows
+from agrupa.checks import check_n_clusters
+from agrupa.matrix.typed_rows import TypedRows
+from agrupa.messages import count_of
 from agrupa.methods.som import SOM
-from agrupa.methods.stand_in import stand_in
+from agrupa.methods.stand_in import stand_in, stand_in_size
 from agrupa.options import generator
 
 _ESTIMATORS = {
@@ -29,17 +31,17 @@ _ESTIMATORS = {
 }
 METHODS = tuple(_ESTIMATORS)
 NEED_K = ("ant-kmeans", "kmeans", "fcm")
-TAKE_BLOCKS = ("auto", "somk", "somak", "fcm")  # the others learn from a bounded part of a streamed table
+TAKE_BLOCKS = ("auto", "somk", "somak", "fcm")  # the others learn from a bounded part of a long table
 WITH_K = {"soinn": "soinak", "asca": "ascak"}  # methods that take no k, and their kin that do
 
 
 @dataclass(frozen=True)
-class Found:
+class Clustering:
     grouping: Grouping
     verdict: str
     borders: np.ndarray
-    fuzzifier: float | None = None
-    som: SOM | None = None
+    som: SOM | None
+    notes: list[str]
 
 
 def check_method(method: str, n_clusters: int | None, min_size: int | None) -> str:
@@ -57,31 +59,32 @@ def check_method(method: str, n_clusters: int | None, min_size: int | None) -> s
     return name
 
 
-def run_method(
-    method: str, X: AnyRows, n_clusters: int | None, min_size: int | None, random_state: int, n_jobs: int | None
-) -> Found:
-    shared: dict[str, Any] = {"random_state": random_state, "n_jobs": n_jobs}
+def run_method(recipe: Recipe, typed: TypedRows) -> Clustering:
+    method, k, X = recipe.method, recipe.n_clusters, typed.complete
+    shared: dict[str, Any] = {"random_state": recipe.random_state, "n_jobs": recipe.n_jobs}
+    if k is not None:
+        check_n_clusters(k, X)
     if method == "auto":
-        auto = agrupa.AutoCluster(n_clusters, min_size=min_size, **shared)
-        judged = auto.assess(blocks_to_fit(auto, X))
-        return Found(judged.grouping, judged.verdict, judged.borders)
-    if n_clusters is None and method in NEED_K:
-        n_clusters = agrupa.select_k(X, **shared).best_k
-    rows = X if method in TAKE_BLOCKS else stand_in(X, n_clusters or 1, generator(random_state), n_jobs)
+        auto = agrupa.AutoCluster(k, min_size=recipe.min_size, **shared).fit(typed)
+        return Clustering(replace(auto.grouping_, donors=typed.donors), auto.verdict_, auto.borders_, None, [])
+    if k is None and method in NEED_K:
+        k = agrupa.select_k(X, **shared).best_k
+    rows = X if method in TAKE_BLOCKS else stand_in(X, k or 1, generator(recipe.random_state), recipe.n_jobs)
     if method == "kmeans":
         from sklearn.cluster import KMeans
 
-        fitted = KMeans(n_clusters, n_init=10, random_state=random_state).fit(rows)
+        fitted = KMeans(k, n_init=10, random_state=recipe.random_state).fit(rows)
     else:
-        size = {} if method in WITH_K else {"n_clusters": n_clusters}
+        size = {} if method in WITH_K else {"n_clusters": k}
         fitted = getattr(agrupa, str(_ESTIMATORS[method]))(**size, **shared).fit(rows)
     if hasattr(fitted, "prototype_labels_"):
         prototypes, labels = fitted.prototypes_, fitted.prototype_labels_
     else:
         prototypes, labels = fitted.cluster_centers_, np.arange(len(fitted.cluster_centers_))
-    judged = assess(X, prototypes, labels, **shared)
-    fuzzifier, first = float(fitted.m_) if method == "fcm" else None, getattr(fitted, "first_", None)
-    som = first if isinstance(first, SOM) else None
-    if som and not isinstance(X, np.ndarray):
+    found = assess(X, prototypes, labels, **shared, everyone=typed.usable)
+    grouping = replace(found.grouping, donors=typed.donors, fuzzifier=float(fitted.m_) if method == "fcm" else None)
+    som = first if isinstance(first := getattr(fitted, "first_", None), SOM) else None
+    if som:
         del som.labels_  # they would keep the stored matrix alive
-    return Found(judged.grouping, judged.verdict, judged.borders, fuzzifier, som)
+    note = f"The method {method} learnt from {count_of(stand_in_size(X), 'row')} drawn at random, and remote ones."
+    return Clustering(grouping, found.verdict, found.borders, som, [note] if len(rows) < len(X) else [])

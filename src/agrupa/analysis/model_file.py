@@ -4,18 +4,19 @@ import io
 import json
 import zipfile
 import zlib
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from agrupa import __version__
-from agrupa.auto.grouping import Grouping
-from agrupa.tables.curves import Curve
-from agrupa.tables.limits import MAX_MODEL_BYTES, check_limit
-from agrupa.tables.preparation import Feature, Preparation
-from agrupa.tables.reading import Reading
+from agrupa.assignment.grouping import ARRAYS, Grouping
+from agrupa.io.limits import MAX_MODEL_BYTES, check_limit
+from agrupa.preprocessing.feature import Feature
+from agrupa.preprocessing.numbers import Scaler
+from agrupa.preprocessing.preparer import TablePreparer
+from agrupa.schema.column_format import ColumnFormat
 
 FORMAT_VERSION = 1
 _HEADER = "header.json"
@@ -29,12 +30,10 @@ _DAMAGE = (
 class Saved:
     """All that the file holds."""
 
-    preparation: Preparation
+    preparer: TablePreparer
     grouping: Grouping
-    numbering: np.ndarray  # the label of each of the grouping's groups
     method: str
     verdict: str
-    fuzzifier: float | None
 
 
 def write_model(path: Path, model: Saved) -> None:
@@ -44,12 +43,12 @@ def write_model(path: Path, model: Saved) -> None:
         "agrupa_version": __version__,
         "method": model.method,
         "verdict": model.verdict,
-        "fuzzifier": model.fuzzifier,
-        "keep_totals": model.preparation.keep_totals,
-        "features": [asdict(feature) for feature in model.preparation.features],
+        "fuzzifier": model.grouping.fuzzifier,
+        "keep_totals": model.preparer.keep_totals_,
+        "features": [*map(_saved_feature, model.preparer.features_)],
     }
-    arrays = {"donors": model.preparation.donors, "numbering": model.numbering}
-    arrays |= {f"grouping/{field.name}": getattr(model.grouping, field.name) for field in fields(Grouping)}
+    arrays = {"donors": model.preparer.donors_, "numbering": np.arange(model.grouping.n_clusters)}
+    arrays |= {f"grouping/{name}": getattr(model.grouping, name) for name in ARRAYS}
     with zipfile.ZipFile(path, "w") as archive:
         # A bare ZipInfo has a fixed date, so that the same model gives the same bytes.
         archive.writestr(zipfile.ZipInfo(_HEADER), json.dumps(header, indent=1), zipfile.ZIP_DEFLATED)
@@ -86,39 +85,41 @@ def _model_of(header: dict[str, Any], archive: zipfile.ZipFile) -> Saved:
         # Read whole, so that the zip's checksum is verified.
         return np.lib.format.read_array(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)
 
-    grouping = Grouping(**{field.name: array(f"grouping/{field.name}") for field in fields(Grouping)})
     donors, numbering = array("donors"), array("numbering")
-    preparation = Preparation([*map(_feature_of, header["features"])], donors, bool(header["keep_totals"]))
+    preparer = TablePreparer.restored([*map(_feature_of, header["features"])], donors, bool(header["keep_totals"]))
     fuzzifier = None if header["fuzzifier"] is None else float(header["fuzzifier"])
+    grouping = Grouping(**{name: array(f"grouping/{name}") for name in ARRAYS}, donors=donors, fuzzifier=fuzzifier)
     if not (
         donors.dtype in (np.float32, np.float64)
-        and donors.shape[1:] == (len(preparation.features),) == grouping.prototypes.shape[1:]
+        and donors.shape[1:] == (len(preparer.features_),) == grouping.prototypes.shape[1:]
         and len(donors)
         and np.isfinite(donors).all()
         and numbering.dtype.kind == "i"
         and np.array_equal(np.sort(numbering), np.arange(grouping.n_clusters))
-        and (fuzzifier is None or fuzzifier > 1)
     ):
         raise ValueError("The parts of the model do not fit together.")
-    return Saved(preparation, grouping, numbering, str(header["method"]), str(header["verdict"]), fuzzifier)
+    return Saved(preparer, grouping.renumbered(numbering), str(header["method"]), str(header["verdict"]))
+
+
+def _saved_feature(feature: Feature) -> dict[str, Any]:
+    plain = {name: getattr(feature, name) for name in ("name", "role", "weight", "levels")}
+    return plain | {"reading": asdict(feature.form), "curve": asdict(feature.scaler)}
 
 
 def _feature_of(saved: dict[str, Any]) -> Feature:
-    reading, curve, levels = saved["reading"], saved["curve"], saved["levels"]
-    reading = Reading(
-        **reading | {"codes": (*map(float, reading["codes"]),), "missing": (*map(str, reading["missing"]),)}
-    )
-    curve = Curve(**curve | {"fences": tuple(curve["fences"])})
-    feature = Feature(str(saved["name"]), str(saved["role"]), reading, float(saved["weight"]), curve, levels)
-    places = curve.apply(np.zeros(1)) if levels is None else np.array([*levels.values()])
+    form, scaler, levels = saved["reading"], saved["curve"], saved["levels"]
+    form = ColumnFormat(**form | {"codes": (*map(float, form["codes"]),), "missing": (*map(str, form["missing"]),)})
+    scaler = Scaler(**scaler | {"fences": tuple(scaler["fences"])})
+    feature = Feature(str(saved["name"]), str(saved["role"]), form, float(saved["weight"]), scaler, levels)
+    places = scaler.apply(np.zeros(1)) if levels is None else np.array([*levels.values()])
     if not (
-        curve.spread > 0
+        scaler.spread > 0
         and places.ndim == 1
         and np.isfinite(places * feature.weight).all()
-        and reading.kind in ("number", "date", "time", *(("text",) if levels else ()))
-        and reading.decimal in (None, ".", ",")
-        and isinstance(reading.unit, str | None)
-        and reading.order in (None, "dmy", "mdy")
+        and form.kind in ("number", "date", "time", *(("text",) if levels else ()))
+        and form.decimal in (None, ".", ",")
+        and isinstance(form.unit, str | None)
+        and form.order in (None, "dmy", "mdy")
     ):
-        raise ValueError("A column's recipe makes no sense.")
+        raise ValueError("A column's preparation makes no sense.")
     return feature

@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from agrupa.tables.choices import Choices
-from agrupa.tables.source import ReadOptions
+from agrupa.io.source import ReadOptions
+from agrupa.schema.choices import Choices
 
 _FLAGS = {"n_clusters": "-k", "random_state": "--seed", "roles": "--role", "weights": "--weight"}
 _DEFAULTS = {"method": "auto", "scale": "auto", "random_state": 0}

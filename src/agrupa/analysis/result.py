@@ -11,19 +11,19 @@ import numpy as np
 import pandas as pd
 
 from agrupa.analysis.describe import describe_groups, profile_groups
-from agrupa.analysis.evidence import Evidence
+from agrupa.analysis.evidence import Evidence, gather_evidence
 from agrupa.analysis.labelled import Labelled
 from agrupa.analysis.measures import Measured, measure_table
+from agrupa.analysis.methods import Clustering
 from agrupa.analysis.model import Model
 from agrupa.analysis.recipe import Recipe
 from agrupa.analysis.refits import find_alternatives, measure_stability
-from agrupa.analysis.reporting import gather_findings
-from agrupa.analysis.streamed import Streamed
-from agrupa.report.findings import Alternative, Group, Profile, Stability, View
+from agrupa.analysis.report_content import column_lines, typical_rows
+from agrupa.io.output_files import write_files
+from agrupa.messages import count_of, some_of
+from agrupa.report.findings import Alternative, Findings, Group, Profile, Stability, View
 from agrupa.report.wording import headline
-from agrupa.tables.fitting import Column
-from agrupa.tables.output import write_files
-from agrupa.tables.words import count_of, some_of
+from agrupa.schema.batch import Batch
 
 _FEW_ROWS = 30
 
@@ -36,11 +36,11 @@ class Result:
     """
 
     model: Model
-    labelled: Labelled | Streamed
-    columns: list[Column]
-    evidence: Evidence
+    labelled: Labelled
     recipe: Recipe
-    rows_with_gaps: int
+    clustering: Clustering
+    described: Batch  # the rows that descriptions and plots come from
+    row_counts: np.ndarray  # how many rows have 0, 1, ... of the cells in use
 
     @property
     def labels(self) -> np.ndarray:
@@ -57,11 +57,11 @@ class Result:
 
     @property
     def n_rows(self) -> int:
-        return self.labelled.n_rows
+        return self.labelled.counts["rows"]
 
     @property
     def sizes(self) -> list[int]:
-        return self.labelled.sizes
+        return self.labelled.counts["sizes"]
 
     @property
     def n_clusters(self) -> int:
@@ -74,44 +74,42 @@ class Result:
 
     @property
     def roles(self) -> dict[str, str]:
-        return {column.name: column.role for column in self.columns}
+        return dict(self.model.preparer.roles_)
 
     @property
     def set_aside(self) -> dict[str, str]:
         """The reason for each column that was not used."""
-        return {column.name: column.reason for column in self.columns if column.reason}
+        return dict(self.model.preparer.set_aside_)
 
     @property
     def notes(self) -> list[str]:
         """What was decided about the file and its rows, in sentences."""
-        filled = [f"Gaps and rare values were filled in from similar rows, in {count_of(self.rows_with_gaps, 'row')}."]
-        return [
-            *self.labelled.read.notes,
-            *(filled if self.rows_with_gaps else []),
-            *self.labelled.row_notes(),
-            *self._cautions(),
-        ]
-
-    def _cautions(self) -> list[str]:
-        cautions = []
+        notes = [*self.labelled.table.notes, *self.clustering.notes]
+        if n_filled := self.row_counts[1:-1].sum():
+            notes.append(f"Gaps and rare values were filled in from similar rows, in {count_of(n_filled, 'row')}.")
+        notes += self.labelled.row_notes()
         if self.verdict == "none" and self.n_rows < _FEW_ROWS:
-            cautions.append("So few rows can show only groups that lie very far apart.")
+            notes.append("So few rows can show only groups that lie very far apart.")
         if self.n_clusters > 1 and self.evidence.drifts:
-            cautions.append(
+            notes.append(
                 "Each row is much like the one before it, as in a log over time, "
                 "so the groups may be mere stretches of a drift."
             )
-        return cautions
+        return notes
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """The rows as read, then cluster, confidence and outlier."""
-        return self.labelled.table
+        return self.labelled.frame()
 
     @property
     def command(self) -> str:
         """What repeats the run: a shell command if the table was a file, else a Python call."""
         return self.recipe.command()
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        return gather_evidence(self.model, self.labelled, self.described, self.clustering.som)
 
     @property
     def view(self) -> View:
@@ -121,7 +119,7 @@ class Result:
     @property
     def borders(self) -> pd.DataFrame:
         """A row for each two neighbouring groups, least separated first."""
-        return pd.DataFrame(self.evidence.borders)
+        return pd.DataFrame(self.clustering.borders)
 
     @cached_property
     def stability(self) -> Stability:
@@ -135,8 +133,8 @@ class Result:
 
     @cached_property
     def measured(self) -> Measured:
-        rows = self.labelled.at_hand
-        return measure_table(rows.read.values, self.columns, rows.labels, self.n_clusters, self.sizes)
+        values = self.labelled.table.schema.values(self.described)
+        return measure_table(values, self.model.preparer.columns_, self.evidence.labels, self.n_clusters, self.sizes)
 
     @cached_property
     def groups(self) -> list[Group]:
@@ -186,17 +184,37 @@ class Result:
     def to_folder(self, folder: str | os.PathLike[str], report: bool = True) -> list[Path]:
         """Write the labelled rows, the report and the model, all or none, as the command does."""
         writers = {
-            f"labelled{self.labelled.read.source.suffix}": self.labelled.write,
+            f"labelled{self.labelled.table.source.suffix}": self.labelled.write,
             **({"report.html": self._write_page} if report else {}),
             "model.agrupa": self.model.write,
         }
         return self._write({Path(folder, name): write for name, write in writers.items()})
 
     def _write(self, writers: dict[Path, Callable[[Path], None]]) -> list[Path]:
-        write_files(writers, [self.labelled.read.source.identity])
+        write_files(writers, [self.labelled.table.source.identity])
         return list(writers)
 
     def _write_page(self, path: Path) -> None:
         from agrupa.report.cluster_page import cluster_page  # Matplotlib is slow to import
 
-        path.write_text(cluster_page(gather_findings(self)), "utf-8", errors="replace")
+        typical = enumerate(self.evidence.typical if self.n_clusters > 1 else [])
+        findings = Findings(
+            name=self.labelled.table.source.name,
+            n_rows=self.n_rows,
+            n_described=len(self.measured.labels),
+            method=self.model.method,
+            verdict=self.verdict,
+            stability=self.stability,
+            borders=self.clustering.borders,
+            groups=self.groups,
+            typical=[typical_rows(self.described, self.measured, group, places) for group, places in typical],
+            view=self.view,
+            profile=self.profile,
+            memberships=self.evidence.memberships,
+            som=self.evidence.som,
+            alternatives=self.alternatives,
+            notes=self.notes,
+            columns=column_lines(self.model.preparer),
+            command=self.command,
+        )
+        path.write_text(cluster_page(findings), "utf-8", errors="replace")

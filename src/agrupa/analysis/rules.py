@@ -22,7 +22,7 @@ class _Condition(NamedTuple):
     above: bool
 
     def holds(self) -> np.ndarray:
-        """A gap meets no condition."""
+        """A missing value meets no condition."""
         return self.measure.values >= self.cut if self.above else self.measure.values < self.cut
 
     def __str__(self) -> str:

@@ -1,23 +1,18 @@
 """The main job: read, prepare, cluster and label."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
-from agrupa.analysis.evidence import keep_evidence
-from agrupa.analysis.labelled import Labelled
-from agrupa.analysis.learning import rows_to_learn_from
-from agrupa.analysis.methods import check_method
+from agrupa.analysis.labelled import label_table
+from agrupa.analysis.methods import check_method, run_method
+from agrupa.analysis.model import Model
+from agrupa.analysis.pipeline import prepare
 from agrupa.analysis.recipe import Recipe, file_name
 from agrupa.analysis.result import Result
-from agrupa.analysis.stages import fit_model, numbered_by_size
-from agrupa.analysis.stream_run import cluster_stream
-from agrupa.tables.access import Streaming, open_table
-from agrupa.tables.choices import match_choices
-from agrupa.tables.fitting import prepare
-from agrupa.tables.source import ReadOptions
-from agrupa.tables.stream import Stream
+from agrupa.io.opening import Streaming
+from agrupa.io.source import ReadOptions
+from agrupa.messages import count_of
+from agrupa.schema.inference import Progress, quietly
 
 
 def cluster(
@@ -34,7 +29,7 @@ def cluster(
     random_state: int = 0,
     n_jobs: int | None = None,
     stream: Streaming = None,
-    progress: Callable[[str], object] | None = None,
+    progress: Progress | None = None,
     **read_options: Any,
 ) -> Result:
     """Find the groups in a table. A mistake in the table or the options raises ValueError.
@@ -64,23 +59,15 @@ def cluster(
     **read_options
         Those of ``read_table``, and ``keep_totals``.
     """
-    method, tell = check_method(method, n_clusters, min_size), progress or (lambda stage: None)
-    tell("Reading the table")
-    choices: dict[str, Any] = {"columns": columns, "ignore": ignore, "roles": roles, "weights": weights, "scale": scale}
+    method, progress = check_method(method, n_clusters, min_size), progress or quietly
+    choices = {"columns": columns, "ignore": ignore, "roles": roles, "weights": weights, "scale": scale}
     reading = ReadOptions(**read_options)
-    opened = open_table(data, reading, stream, n_jobs)
-    matched = match_choices((opened.source if isinstance(opened, Stream) else opened).cells.columns, **choices)
-    recipe = Recipe(file_name(data), n_clusters, method, min_size, random_state, n_jobs, matched, reading)
-    if isinstance(opened, Stream):
-        return cluster_stream(opened, recipe, choices, tell)
-
-    prepared = prepare(opened, reading, **choices)
-    X, present, _ = encoded = prepared.preparation.matrix(prepared.table, n_jobs)
-    learnt = rows_to_learn_from(present)
-    found, model = fit_model(X if learnt.all() else X[learnt], len(X), prepared.preparation, recipe, tell)
-    judged = model.judge(encoded, n_jobs)
-    model = numbered_by_size(model, judged.tally(model.n_clusters))
-    labelled = Labelled(prepared.table, judged.renumbered(model.numbering), model.n_clusters)
-    evidence = keep_evidence(found, model, labelled, X, present, learnt, int(np.count_nonzero(learnt)))
-    gappy = int(np.count_nonzero((present > 0) & (present < 1)))
-    return Result(model, labelled, prepared.columns, evidence, recipe, gappy)
+    prepared = prepare(data, reading, choices, progress, stream, n_jobs)
+    table, preparer, rows = prepared.table, prepared.preparer, prepared.rows
+    recipe = Recipe(file_name(data), n_clusters, method, min_size, random_state, n_jobs, preparer.choices_, reading)
+    progress(f"Finding groups in {count_of(len(rows.every), 'row')}")
+    clustering = run_method(recipe, rows)
+    progress("Labelling the rows")
+    labelled = label_table(table, preparer, clustering.grouping, n_jobs, rows.every)
+    model = Model(preparer, clustering.grouping, method, clustering.verdict)
+    return Result(model, labelled, recipe, clustering, labelled.described_rows(), rows.counts)

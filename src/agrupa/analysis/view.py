@@ -1,24 +1,31 @@
 """Two coordinates for a bounded sample of the rows, to draw the groups with."""
 
 import numpy as np
+import pandas as pd
 from sklearn.utils.extmath import randomized_svd
 
-from agrupa.analysis.labelled import Labelled
-from agrupa.analysis.streamed import Streamed
+from agrupa.messages import shortened
+from agrupa.preprocessing.feature import Feature
 from agrupa.report.findings import View
-from agrupa.tables.preparation import Feature
-from agrupa.tables.words import shortened
 
 
-def make_view(whole: Labelled | Streamed, features: list[Feature], X: np.ndarray, rows: np.ndarray) -> View:
-    table, labels, outlier = whole.read, whole.at_hand.labels, whole.at_hand.outlier
+def make_view(
+    features: list[Feature],
+    values: dict[str, pd.Series],
+    X: np.ndarray,
+    numbers: np.ndarray,
+    labels: np.ndarray,
+    outlier: np.ndarray,
+    n_rows: int,
+) -> View:
+    """The arrays are about the rows to draw, which have these ``numbers`` among ``n_rows``."""
     names = [feature.name for feature in features]
     if len(features) <= 2 and all(feature.levels is None and feature.role != "date" for feature in features):
-        points = np.column_stack([table.values[name].to_numpy()[rows] for name in names])
+        points = np.column_stack([values[name] for name in names])
         names = [*map(shortened, names)]
         caption = "Each point is a row, in the units of the table."
     else:
-        centred = X[rows] - X[rows].mean(axis=0, dtype=np.float64)
+        centred = X - X.mean(axis=0, dtype=np.float64)
         scores, strengths, directions = randomized_svd(centred, min(2, *centred.shape), random_state=0)
         points = scores * strengths
         names = [_axis_name(direction, names) for direction in directions]
@@ -28,10 +35,10 @@ def make_view(whole: Labelled | Streamed, features: list[Feature], X: np.ndarray
             "the differences, so groups that overlap here may be apart in other directions."
         )
     if points.shape[1] == 1:
-        points, names = np.column_stack([points, whole.row_numbers(rows) + 1]), [*names, "row"]
-    if len(rows) < sum(whole.sizes):
-        caption += f" {len(rows):,} rows are drawn, with some from every group."
-    return View(points, labels[rows], outlier[rows], (names[0], names[1]), caption)
+        points, names = np.column_stack([points, numbers + 1]), [*names, "row"]
+    if len(X) < n_rows:
+        caption += f" {len(X):,} rows are drawn, with some from every group."
+    return View(points, labels, outlier, (names[0], names[1]), caption)
 
 
 def _axis_name(direction: np.ndarray, names: list[str]) -> str:

@@ -4,15 +4,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from agrupa.auto.cells import Cells, make_cells
-from agrupa.auto.evidence import group_borders, merge_order
-from agrupa.auto.grouping import Grouping
-from agrupa.auto.labels import cross_counts, ranks_by_size, renumbered
+from agrupa.assignment.grouping import Grouping
+from agrupa.assignment.prototypes import Cells, make_cells
+from agrupa.auto.borders import group_borders, merge_order
 from agrupa.auto.sample import Sample, draw_sample
-from agrupa.auto.search import Finding, find_groups, usual_smallest
+from agrupa.auto.search import Partition, find_groups, usual_smallest
 from agrupa.kernels.chunks import one_blas_thread
 from agrupa.kernels.nearest import nearest
-from agrupa.kernels.rows import AnyRows, Rows, first_of_each, per_row, winners_and_hits
+from agrupa.kernels.rows import AnyRows, Rows, per_row, winners_and_hits
+from agrupa.matrix.labels import cross_counts, ranks_by_size, renumbered
+from agrupa.matrix.sampling import rows_of_rare_groups
 from agrupa.options import Seed, generator
 
 _KEPT_WHOLE = 0.9  # the share of a distinct group that must keep one label
@@ -34,18 +35,21 @@ def assess(
     prototype_labels: np.ndarray,
     random_state: Seed = 0,
     n_jobs: int | None = None,
+    everyone: AnyRows | None = None,
 ) -> Assessment:
     """Prototypes keep their order; those of a label that no row takes are dropped."""
     rng = generator(random_state)
     sample = draw_sample(X, rng, n_jobs)
     found = find_groups(sample, usual_smallest(sample), rng, n_jobs)
-    return conclude(X, sample, found, prototypes.astype(X.dtype), prototype_labels, n_jobs)
+    return conclude(
+        X if everyone is None else everyone, sample, found, prototypes.astype(X.dtype), prototype_labels, n_jobs
+    )
 
 
 def conclude(
     X: AnyRows,
     sample: Sample,
-    found: Finding,
+    found: Partition,
     prototypes: np.ndarray,
     prototype_labels: np.ndarray,
     n_jobs: int | None,
@@ -67,29 +71,19 @@ def conclude(
     labels = per_row(winners, prototype_labels.take)
     in_sample = prototype_labels[nearest(sample.rows, prototypes, n_jobs)[0]]
     if cells is None:
-        rows, own = _with_rare_groups(X, winners, prototypes, prototype_labels, sample.rows, in_sample)
-        cells = make_cells(rows, own, sample.graph.dimension())
+        each = winners.map(prototype_labels.take) if isinstance(winners, Rows) else labels
+        more = X[rows_of_rare_groups(each, sorted(sizes, reverse=True), len(sample.rows), _ENOUGH_ROWS)]
+        rows = np.concatenate([sample.rows, more])
+        cells = make_cells(rows, prototype_labels[nearest(rows, prototypes)[0]], sample.graph.dimension())
     else:
         cells = cells._replace(cell_labels=rank[cells.cell_labels])
     order = np.argsort(cells.cell_labels, kind="stable")
-    grouping = Grouping(prototypes, prototype_labels, *(array[order] for array in cells))
-    borders = group_borders(sample, in_sample, found.pieces, n_jobs)
+    grouping = Grouping(prototypes, prototype_labels, **{name: own[order] for name, own in cells._asdict().items()})
+    borders = group_borders(sample, in_sample, found.components, n_jobs)
     return Assessment(grouping, labels, _verdict(found, in_sample), borders, merge_order(borders, grouping.n_clusters))
 
 
-def _with_rare_groups(
-    X: AnyRows, winners: AnyRows, prototypes: np.ndarray, groups: np.ndarray, rows: np.ndarray, own: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The sample's rows and labels, with more rows of the groups that it hardly holds."""
-    rare = np.flatnonzero(np.bincount(own, minlength=groups.max() + 1) < _ENOUGH_ROWS * (len(rows) < len(X)))
-    if not len(rare):
-        return rows, own
-    labels = winners.map(groups.take) if isinstance(winners, Rows) else groups[winners]
-    more = X[first_of_each(labels, rare, _ENOUGH_ROWS)]
-    return np.concatenate([rows, more]), np.concatenate([own, groups[nearest(more, prototypes)[0]]])
-
-
-def _verdict(found: Finding, labels: np.ndarray) -> str:
+def _verdict(found: Partition, labels: np.ndarray) -> str:
     """Labels that cut through a distinct group have a border with no valley."""
     if found.verdict != "distinct":
         return found.verdict

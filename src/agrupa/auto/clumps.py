@@ -4,7 +4,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import pdist, squareform
 
-from agrupa.auto.labels import renumbered
+from agrupa.matrix.labels import renumbered
 
 _MOST_ROWS, _FEWEST_IN_A_CLUMP, _MOST_STRAYS = 200, 3, 0.1
 _LEAST_GAP, _SURE = 1.5, 12.0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from agrupa.auto.border import BINS, valley_score
+from agrupa.auto.boundary import BINS, valley_score
 
 _DEPTH, _SURE = 0.6, 3.0
 _MOST_TIED = 0.08

@@ -1,21 +1,23 @@
 """AutoCluster: clustering that finds the number of groups, and can answer that there are none."""
 
+from functools import partial
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 
-from agrupa.auto.assess import Assessment, conclude
-from agrupa.auto.cells import faithful_prototypes, make_cells
+from agrupa.assignment.prototypes import faithful_prototypes, make_cells
+from agrupa.auto.assess import conclude
 from agrupa.auto.fixed_k import divide, towards_k_groups
 from agrupa.auto.isolated import find_isolated, with_isolated
-from agrupa.auto.labels import agreed
 from agrupa.auto.sample import Sample, draw_sample, sample_size
-from agrupa.auto.search import Finding, find_groups, usual_smallest
+from agrupa.auto.search import Partition, find_groups, usual_smallest
 from agrupa.checks import blocks_to_fit, check_n_clusters, count_distinct_rows, row_by_row, rows_to_predict
 from agrupa.kernels.chunks import one_blas_thread
 from agrupa.kernels.rows import AnyRows, Rows, different_rows, per_row
+from agrupa.matrix.labels import agreed
+from agrupa.matrix.typed_rows import TypedRows
 from agrupa.options import Seed, check_count, generator
 
 MOST_GROUPS = 1_000
@@ -66,30 +68,25 @@ class AutoCluster(ClusterMixin, BaseEstimator):
         self.n_jobs = n_jobs
 
     @one_blas_thread()
-    def fit(self, X: ArrayLike | Rows, y: None = None) -> Self:
-        rows = blocks_to_fit(self, X)
-        self.grouping_, self.labels_, self.verdict_, self.borders_, self.merges_ = self.assess(rows)
-        self.n_clusters_ = self.grouping_.n_clusters
-        self.prototypes_, self.prototype_labels_ = self.grouping_.prototypes, self.grouping_.prototype_labels
-        if isinstance(rows, Rows):
-            label, n_jobs = self.grouping_.label, self.n_jobs
-            self.confidence_ = per_row(rows, lambda block: label(block, n_jobs)[1])
-            self.outlier_ = per_row(rows, lambda block: label(block, n_jobs)[2])
-        else:
-            self.confidence_, self.outlier_ = self.grouping_.judge(rows, self.labels_, self.n_jobs)
-        return self
-
-    @one_blas_thread()
-    def assess(self, rows: AnyRows) -> Assessment:
-        """The groups of checked rows, for callers that score the rows themselves. Nothing is stored."""
+    def fit(self, X: ArrayLike | Rows | TypedRows, y: None = None) -> Self:
+        rows = blocks_to_fit(self, X.complete if isinstance(X, TypedRows) else X)
         self._check_parameters(rows)
         sample, found, labels = self._search(rows, generator(self.random_state))
         cells = make_cells(sample.rows, labels, sample.graph.dimension())
         prototypes = faithful_prototypes(sample.rows, labels, cells)
-        min_size = (self.n_clusters is None and self.min_size) or 1
-        result = conclude(rows, sample, found, *prototypes, self.n_jobs, cells, min_size)
-        alone = self.n_clusters is None and result.grouping.n_clusters == 1
-        return result._replace(verdict="none") if alone else result
+        min_size, everyone = (self.n_clusters is None and self.min_size) or 1, getattr(X, "usable", rows)
+        result = conclude(everyone, sample, found, *prototypes, self.n_jobs, cells, min_size)
+        self.grouping_, self.labels_, verdict, self.borders_, self.merges_ = result
+        self.n_clusters_ = self.grouping_.n_clusters
+        self.verdict_ = "none" if self.n_clusters is None and self.n_clusters_ == 1 else verdict
+        self.prototypes_, self.prototype_labels_ = self.grouping_.prototypes, self.grouping_.prototype_labels
+        assign = partial(self.grouping_.assign, n_jobs=self.n_jobs)
+        if isinstance(rows, Rows):
+            self.confidence_ = per_row(rows, lambda block: assign(block).confidence)
+            self.outlier_ = per_row(rows, lambda block: assign(block).outlier)
+        else:
+            _, self.confidence_, self.outlier_, _ = assign(rows, labels=self.labels_)
+        return self
 
     @row_by_row
     def predict(self, X: ArrayLike) -> np.ndarray:
@@ -112,7 +109,7 @@ class AutoCluster(ClusterMixin, BaseEstimator):
                 raise ValueError(f"AutoCluster makes at most {MOST_GROUPS:,} groups, not {self.n_clusters:,}.")
             check_n_clusters(self.n_clusters, X)
 
-    def _search(self, X: AnyRows, rng: np.random.Generator) -> tuple[Sample, Finding, np.ndarray]:
+    def _search(self, X: AnyRows, rng: np.random.Generator) -> tuple[Sample, Partition, np.ndarray]:
         """The sample, what density shows in it, and its rows' labels."""
         k, sample = self.n_clusters, draw_sample(X, rng, self.n_jobs)
         isolated = find_isolated(X, sample, self.min_size, self.n_jobs)
@@ -127,6 +124,6 @@ class AutoCluster(ClusterMixin, BaseEstimator):
             smallest = max(_FEWEST_TO_TEST, self.min_size * len(sample.rows) // len(X))
         found = with_isolated(find_groups(sample, smallest, rng, self.n_jobs), sample, isolated)
         if k is None:
-            return sample, found, agreed(found.labels, sample.twin)
+            return sample, found, agreed(found.labels, sample.duplicate)
         labels = towards_k_groups(sample, found, k, smallest, rng, self.n_jobs)
-        return sample, found, divide(sample.rows, agreed(labels, sample.twin), k, rng)
+        return sample, found, divide(sample.rows, agreed(labels, sample.duplicate), k, rng)

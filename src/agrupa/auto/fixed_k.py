@@ -1,33 +1,33 @@
-"""Bring a finding to the number of groups that the user asked for."""
+"""Bring a partition_of to the number of groups that the user asked for."""
 
 import numpy as np
 from scipy.cluster.hierarchy import cut_tree
 
-from agrupa.auto.cutting import cut_into_pieces
-from agrupa.auto.evidence import group_borders, merge_order
-from agrupa.auto.judge import join
-from agrupa.auto.labels import renumbered, rows_by_label
+from agrupa.auto.borders import group_borders, merge_order
+from agrupa.auto.cutting import cut_into_components
+from agrupa.auto.merge_model import join
 from agrupa.auto.sample import Sample
-from agrupa.auto.search import Finding, finding
+from agrupa.auto.search import Partition, partition_of
 from agrupa.checks import count_distinct_rows
 from agrupa.kernels.kmeans import kmeans, kmeans_plus_plus
 from agrupa.kernels.nearest import nearest
+from agrupa.matrix.labels import renumbered, rows_by_label
 
-_LOWER_BARS = (-1.0, -2.0, -3.0)
+_LOWER_THRESHOLDS = (-1.0, -2.0, -3.0)
 _SPECK = 0.02
 _STARTS = 8
 
 
 def towards_k_groups(
-    sample: Sample, found: Finding, k: int, smallest: int, rng: np.random.Generator, n_jobs: int | None
+    sample: Sample, found: Partition, k: int, smallest: int, rng: np.random.Generator, n_jobs: int | None
 ) -> np.ndarray:
-    """Lower the bars until there are enough groups, then merge the least separated until there are k.
+    """Lower the thresholds until there are enough groups, then merge the least separated until there are k.
 
     Where density does not show k groups there are fewer labels, and ``divide`` makes up the rest.
     """
     if found.labels.max() + 1 < k and found.verdict != "none":
-        mosaic = cut_into_pieces(sample, smallest, rng, n_jobs)
-        bolder = (finding(mosaic, join(mosaic, bar)) for bar in _LOWER_BARS)
+        component_graph = cut_into_components(sample, smallest, rng, n_jobs)
+        bolder = (partition_of(component_graph, join(component_graph, threshold)) for threshold in _LOWER_THRESHOLDS)
         found = next((other for other in bolder if other.labels.max() + 1 >= k), found)
     if found.labels.max() + 1 < k:
         # Overlapping segments are one way to cut among many, so they need not be kept whole.
@@ -35,7 +35,9 @@ def towards_k_groups(
     labels = _without_specks(sample.points, found.labels, k)
     if labels.max() + 1 == k:
         return labels
-    return cut_tree(merge_order(group_borders(sample, labels, found.pieces, n_jobs), labels.max() + 1), k)[labels, 0]
+    return cut_tree(merge_order(group_borders(sample, labels, found.components, n_jobs), labels.max() + 1), k)[
+        labels, 0
+    ]
 
 
 def _without_specks(X: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:

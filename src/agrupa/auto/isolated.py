@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agrupa.auto.labels import ranked, renumbered
 from agrupa.auto.sample import Sample, sample_size
-from agrupa.auto.search import Finding, usual_smallest
+from agrupa.auto.search import Partition, usual_smallest
 from agrupa.auto.ties import closed_steps
 from agrupa.kernels.nearest import nearest
 from agrupa.kernels.neighbours import k_nearest
 from agrupa.kernels.rows import AnyRows, farthest, lowest
+from agrupa.matrix.labels import ranked, renumbered
 
 _PROBES, _MOST_MATES, _MISSES = 256, 50, 3
 _REMOTE_ROWS = (1_024, 16_384)  # a long table has more stray rows, which would crowd a group out
@@ -55,15 +55,15 @@ def find_isolated(X: AnyRows, sample: Sample, min_size: int | None, n_jobs: int 
     return groups
 
 
-def with_isolated(found: Finding, sample: Sample, groups: list[Ball]) -> Finding:
-    """The finding, with a label of their own for the rows of each of these groups that the search overlooked."""
-    labels, pieces, verdict = found.labels.copy(), found.pieces.copy(), found.verdict
+def with_isolated(found: Partition, sample: Sample, groups: list[Ball]) -> Partition:
+    """The partition_of, with a label of their own for the rows of each of these groups that the search overlooked."""
+    labels, components, verdict = found.labels.copy(), found.components.copy(), found.verdict
     for ball in groups:
         inside = ball.holds(sample.rows)
         if 2 * inside.sum() < np.isin(labels, labels[inside]).sum():
-            labels[inside], pieces[inside] = labels.max() + 1, pieces.max() + 1
+            labels[inside], components[inside] = labels.max() + 1, components.max() + 1
             verdict = "distinct" if verdict == "none" else verdict
-    return Finding(renumbered(labels), renumbered(pieces), verdict)
+    return Partition(renumbered(labels), renumbered(components), verdict)
 
 
 def _remote_rows(X: AnyRows, sample: Sample, n_jobs: int | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from agrupa.auto.labels import ranked, rows_by_label
+from agrupa.matrix.labels import ranked, rows_by_label
 
 _FEW_ANSWERS, _MANY_TIES, _MISSING_SHARE = 12, 10, 0.03
 _PILE_ROWS, _PILE_SHARE, _PILE_HEIGHT, _PILE_REACH = 8, 0.05, 2.5, 0.2
@@ -61,8 +61,8 @@ def without_lumps(X: np.ndarray, lumps: dict[int, Lumps], rng: np.random.Generat
 
 def unrelated(X: np.ndarray, lumps: dict[int, Lumps]) -> dict[int, Lumps]:
     """The lumps of the columns that go with no other column. Nothing in the table can bear those out."""
-    bar, sets = max(_WEAK_BOND, 3.5 / np.sqrt(len(X[:_BOND_ROWS]))), [[position] for position in lumps]
-    return {own[0]: lumps[own[0]] for own, bond in zip(sets, _bonds(X, sets), strict=True) if bond < bar}
+    threshold, sets = max(_WEAK_BOND, 3.5 / np.sqrt(len(X[:_BOND_ROWS]))), [[position] for position in lumps]
+    return {own[0]: lumps[own[0]] for own, bond in zip(sets, _bonds(X, sets), strict=True) if bond < threshold}
 
 
 def unrelated_one_hots(X: np.ndarray, levels: np.ndarray) -> list[int]:
@@ -73,9 +73,9 @@ def unrelated_one_hots(X: np.ndarray, levels: np.ndarray) -> list[int]:
     both = ticks.T @ ticks
     exclusive = (both == 0) & (np.outer(both.diagonal(), both.diagonal()) > _TELLING_ROWS * len(X))
     sets = [flags[own].tolist() for own in rows_by_label(connected_components(exclusive)[1]) if len(own) > 1]
-    bar = max(_WEAK_BOND / 2, 4 / np.sqrt(len(X[:_BOND_ROWS])))  # a flag carries only part of its category's bond
+    threshold = max(_WEAK_BOND / 2, 4 / np.sqrt(len(X[:_BOND_ROWS])))  # a flag carries only part of its category's bond
     bonds = _bonds(X, sets, _DAMPING_ROWS * (levels == 2) * np.ptp(X, axis=0) ** 2)
-    return [position for own, bond in zip(sets, bonds, strict=True) if bond < bar for position in own]
+    return [position for own, bond in zip(sets, bonds, strict=True) if bond < threshold for position in own]
 
 
 def _bonds(X: np.ndarray, sets: list[list[int]], damping: np.ndarray | float = 0) -> list[float]:

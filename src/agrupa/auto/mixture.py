@@ -1,13 +1,13 @@
-"""A mixture of Gaussians whose covariances lean on each other, so that small pieces in many columns behave."""
+"""A mixture of Gaussians whose covariances lean on each other, so that small components in many columns behave."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from agrupa.auto.labels import renumbered
 from agrupa.kernels.gaussians import cholesky, expected_shares, weighted_moments
 from agrupa.kernels.jit import kernel
 from agrupa.kernels.simd import padded
+from agrupa.matrix.labels import renumbered
 
 _FEWEST_ROWS = 4
 TINY = 1e-12  # added to variances; rows are on about the unit scale
@@ -24,7 +24,7 @@ def moments_of(X: np.ndarray, labels: np.ndarray) -> Moments:
 
 
 def _begin(X: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, Moments]:
-    """An order that keeps each piece's rows together, the columns and the shares in that order, and the moments."""
+    """An order that keeps each component's rows together, the columns and the shares in that order, and the moments."""
     (n, d), m, order = X.shape, labels.max() + 1, np.argsort(labels.astype(np.uint16), kind="stable")
     columns, shares, moments = padded(d, n), padded(m, n), Moments(np.empty(m), np.empty((m, d)), np.empty((m, d, d)))
     columns[:, :n], shares[labels[order], np.arange(n)] = X.take(order, axis=0).T, 1
@@ -34,7 +34,7 @@ def _begin(X: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, n
 
 @kernel
 def _shapes(sizes: np.ndarray, scatters: np.ndarray, factors: np.ndarray, offsets: np.ndarray) -> None:
-    """Fill each piece's Cholesky factor and log weight. A piece that has dwindled away scores far below the rest."""
+    """Fill each component's Cholesky factor and log weight. A nearly empty component gets no weight."""
     m, d = scatters.shape[:2]
     widths, common, total, largest = np.zeros(m), np.zeros((d, d)), 0.0, 0.0
     for g in range(m):
@@ -55,7 +55,7 @@ def _shapes(sizes: np.ndarray, scatters: np.ndarray, factors: np.ndarray, offset
 
 
 def refit(X: np.ndarray, labels: np.ndarray, rounds: int) -> tuple[np.ndarray, Moments]:
-    """Each row's likeliest piece, and the pieces' moments, after rounds of EM that start from these labels."""
+    """Each row's likeliest component, and the components' moments, after rounds of EM that start from these labels."""
     order, columns, shares, moments = _begin(X, labels)
     factors, offsets = padded(*moments.scatters.shape), np.empty_like(moments.sizes)
     for _ in range(rounds):

@@ -8,8 +8,8 @@ import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
 from agrupa.auto.columns import split_columns
-from agrupa.auto.graph import Graph, neighbour_graph
 from agrupa.auto.lumps import unrelated, unrelated_one_hots, without_lumps
+from agrupa.auto.neighbour_graph import Graph, neighbour_graph
 from agrupa.auto.ties import distinct_rows, spread_ties, without_copies
 from agrupa.kernels.rows import AnyRows
 from agrupa.options import sample_index
@@ -23,12 +23,12 @@ class Sample(NamedTuple):
     """In random order, so that its first rows are a sample too."""
 
     rows: np.ndarray  # as given
-    twin: np.ndarray  # a number that equal rows share
+    duplicate: np.ndarray  # a number that equal rows share
     points: np.ndarray  # ties spread, about the unit scale; a wide table's main axes
     telling: np.ndarray  # the columns that vary; of a wide table, split ones and those that weigh most on its axes
     columns: np.ndarray  # those columns, ties spread
     graph: Graph
-    smoothed: "Callable[[np.random.Generator], Sample] | None" = None  # without the lumps that are left, if any are
+    smoothed: Callable[[np.random.Generator], Sample] | None = None  # without the lumps that are left, if any are
 
 
 def sample_size(X: AnyRows) -> int:
@@ -44,12 +44,12 @@ def draw_sample(X: AnyRows, rng: np.random.Generator, n_jobs: int | None, also: 
     rows = X[drawn if also is None or isinstance(drawn, slice) else np.union1d(drawn, also)]
     order = _column_order(rows)
     distinct, counts = distinct_rows(rows.take(order, axis=1))
-    twin = rng.permutation(np.repeat(np.arange(len(distinct)), without_copies(distinct, counts)))
-    rows = distinct.take(twin, axis=0)
+    duplicate = rng.permutation(np.repeat(np.arange(len(distinct)), without_copies(distinct, counts)))
+    rows = distinct.take(duplicate, axis=0)
     spread, levels, lumps = spread_ties(rows, rng)
     idle = unrelated_one_hots(rows, levels)
     spread[:, idle], levels[idle] = 0, 1
-    view = partial(_view, rows.take(np.argsort(order), axis=1), twin, order, levels, n_jobs)
+    view = partial(_view, rows.take(np.argsort(order), axis=1), duplicate, order, levels, n_jobs)
     loose = unrelated(spread, lumps)
     sample = view(without_lumps(spread, loose, rng))
     if len(loose) == len(lumps):
@@ -58,7 +58,12 @@ def draw_sample(X: AnyRows, rng: np.random.Generator, n_jobs: int | None, also: 
 
 
 def _view(
-    rows: np.ndarray, twin: np.ndarray, order: np.ndarray, levels: np.ndarray, n_jobs: int | None, spread: np.ndarray
+    rows: np.ndarray,
+    duplicate: np.ndarray,
+    order: np.ndarray,
+    levels: np.ndarray,
+    n_jobs: int | None,
+    spread: np.ndarray,
 ) -> Sample:
     """``levels`` and ``spread`` have the columns of the rows in this ``order``."""
     kept, measured = np.flatnonzero(levels >= min(2, int(levels.max()))), np.flatnonzero(levels > _FEW_LEVELS)
@@ -69,7 +74,7 @@ def _view(
         points = np.ascontiguousarray(left * (lengths / (lengths[0] or 1) * np.sqrt(len(rows))))
         kept = np.argsort(-(lengths[:8] ** 2) @ axes[:8] ** 2)
         kept = kept[np.argsort(~np.isin(kept, split_columns(spread, rows[:, order])), kind="stable")][:_MOST_COLUMNS]
-    return Sample(rows, twin, points, order[kept], spread.take(kept, axis=1), neighbour_graph(points, n_jobs))
+    return Sample(rows, duplicate, points, order[kept], spread.take(kept, axis=1), neighbour_graph(points, n_jobs))
 
 
 def on_split_columns(sample: Sample, n_jobs: int | None) -> Sample | None:
@@ -78,7 +83,7 @@ def on_split_columns(sample: Sample, n_jobs: int | None) -> Sample | None:
     if len(split) in (0, sample.columns.shape[1]):
         return None
     points, telling = sample.columns.take(split, axis=1), sample.telling[split]
-    return Sample(sample.rows, sample.twin, points, telling, points, neighbour_graph(points, n_jobs))
+    return Sample(sample.rows, sample.duplicate, points, telling, points, neighbour_graph(points, n_jobs))
 
 
 def _column_order(X: np.ndarray) -> np.ndarray:

@@ -40,12 +40,12 @@ def find_segments(
     draws = _one_group_draws(sample, tied[:_MOST_ROWS], rng)
     chance: list[np.ndarray] = []
     # A few draws settle most tables, one way or the other.
-    for count, bar in ((_FIRST_DRAWS, 1.5), (_DRAWS - _FIRST_DRAWS, 3.5)):
+    for count, threshold in ((_FIRST_DRAWS, 1.5), (_DRAWS - _FIRST_DRAWS, 3.5)):
         tasks = [(next(draws), seed) for seed in rng.spawn(count)]
         chance += map_tasks(lambda task: _sweep(task[0], most, task[1])[1], tasks, n_jobs)
         excess, spread = clarity - np.mean(chance, axis=0), np.std(chance, axis=0, ddof=1)
         z = excess / ((spread + spread.mean()) / 2 + 0.002)
-        if z.max() < bar:
+        if z.max() < threshold:
             return None
         if z.max() > _BEYOND_DOUBT:
             break

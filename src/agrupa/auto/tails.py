@@ -1,4 +1,4 @@
-"""Draw in the long tails of columns, or Gaussian pieces would follow skew and wild values and not the groups."""
+"""Draw in the long tails of columns, or Gaussian components would follow skew and wild values and not the groups."""
 
 import numpy as np
 from scipy.special import ndtri

@@ -27,8 +27,8 @@ def choose_k(
     page = output_folder(out, file) / "choose-k.html"
     with progress() as show:
         from agrupa.analysis.choose_k import choose_k
+        from agrupa.io.source import ReadOptions
         from agrupa.report.choose_k_page import LEGEND, score_grids
-        from agrupa.tables.source import ReadOptions
 
         ks = range(min_k, max_k + 1)
         choice = choose_k(file, ks, ReadOptions(**reading), choices, show, n_resamples=resamples, random_state=seed)

@@ -59,7 +59,7 @@ def demo(
 ) -> None:
     """Make up a table of customers and cluster it."""
     from agrupa.analysis.demo import demo_table
-    from agrupa.tables.output import write_files
+    from agrupa.io.output_files import write_files
 
     file = output_folder(out, "demo") / "synthetic-customers.csv"
     content = demo_table().to_csv(index=False).encode()
@@ -73,7 +73,7 @@ def demo(
 def _run(file: str, folder: Path, as_json: bool, options: dict[str, Any], report: bool = True) -> None:
     with progress() as show:
         from agrupa.analysis.run import cluster
-        from agrupa.tables.output import check_writable
+        from agrupa.io.output_files import check_writable
 
         check_writable([folder / "model.agrupa"])
         result = cluster(file, progress=show, **options)
@@ -88,9 +88,9 @@ def _run(file: str, folder: Path, as_json: bool, options: dict[str, Any], report
         say([f"The report.html in {folder} is from an earlier run."], stderr=True)
 
 
-def _facts(result: "Result") -> dict[str, Any]:
+def _facts(result: Result) -> dict[str, Any]:
     return {
-        **result.labelled.counts(),
+        **result.labelled.counts,
         "verdict": result.verdict,
         "method": result.model.method,
         "names": [group.name for group in result.groups],
@@ -101,10 +101,10 @@ def _facts(result: "Result") -> dict[str, Any]:
     }
 
 
-def _summarise(result: "Result", refitted: bool) -> None:
+def _summarise(result: Result, refitted: bool) -> None:
     from agrupa.report.wording import fine_percent, headline, meaning, stability_words
 
-    verdict, source = (result.verdict, result.n_clusters), result.labelled.read.source
+    verdict, source = (result.verdict, result.n_clusters), result.labelled.table.source
     say([f"{headline(*verdict)} in {source.name} ({result.n_rows:,} rows)"], "bold")
     say([meaning(*verdict)])
     if refitted:

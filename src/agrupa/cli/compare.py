@@ -48,8 +48,8 @@ def compare(
     with progress() as show:
         from agrupa.experiments.compare import compare
         from agrupa.experiments.comparison import FILES
+        from agrupa.io.output_files import check_writable
         from agrupa.report.measures import GRID_LEGEND
-        from agrupa.tables.output import check_writable
 
         check_writable([folder / name for name in FILES], [os.stat(file)] if os.path.exists(file) else [])
         found = compare(file, truth, methods, progress=show, **options)

@@ -93,7 +93,7 @@ def output_folder(out: Path | None, file: str) -> Path:
         if folder.resolve().is_relative_to(path):
             raise ValueError(f"{folder} would become part of the input's folder; choose a place outside it (--out).")
     else:
-        stem = "stdin" if file == "-" else Path(path.name.removesuffix(".gz")).stem
+        stem = "stdin" if file == "-" else Path(path.name.removesuffix(".gz").removesuffix(".zst")).stem
         folder = (out or Path(f"{stem}-agrupa")).expanduser()
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"{folder} is a file, but --out takes a folder.")

@@ -27,20 +27,20 @@ def predict(
     folder, model = output_folder(out, file), model / "model.agrupa" if model.is_dir() else model
     with connected(scheduler, stream) as streaming, progress() as show:
         from agrupa.analysis.model import load
-        from agrupa.tables.output import write_files
-        from agrupa.tables.source import ReadOptions
+        from agrupa.io.output_files import write_files
+        from agrupa.io.source import ReadOptions
 
         saved = load(model)
         show("Reading the table")
         labelled = saved.apply(file, ReadOptions(**reading), streaming, show)
-        notes = [*labelled.read.notes, *labelled.row_notes()]
+        notes = [*labelled.table.notes, *labelled.row_notes()]
         show("Writing the results")
-        source = labelled.read.source
+        source = labelled.table.source
         target = folder / f"labelled{source.suffix}"
         write_files({target: labelled.write}, [source.identity, model.stat()])
     if as_json:
-        say_json(labelled.counts() | {"verdict": saved.verdict, "notes": notes, "files": [str(target)]})
+        say_json(labelled.counts | {"verdict": saved.verdict, "notes": notes, "files": [str(target)]})
         return
     say([f"Labelled {source.name} with the groups of {model}"], "bold")
-    say_table(("Group", "Rows"), [(label, f"{size:,}") for label, size in enumerate(labelled.sizes)])
+    say_table(("Group", "Rows"), [(label, f"{size:,}") for label, size in enumerate(labelled.counts["sizes"])])
     say(["", *notes, "", f"Wrote {target}"])

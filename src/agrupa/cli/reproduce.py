@@ -32,7 +32,7 @@ def reproduce(
         from agrupa.experiments.fuzzy_study import run_fuzzy
         from agrupa.experiments.output import write_outputs
         from agrupa.experiments.two_stage_study import run_two_stage
-        from agrupa.tables.output import check_writable
+        from agrupa.io.output_files import check_writable
 
         check_writable([table, page])
         show("Loading the data sets")

@@ -100,7 +100,7 @@ def _parse(text: str) -> tuple[str, Named]:
         if given.args or not isinstance(given.func, ast.Name):
             raise ValueError
         options = {option.arg: ast.literal_eval(option.value) for option in given.keywords}
-    except (AttributeError, SyntaxError, TypeError, ValueError):
+    except AttributeError, SyntaxError, TypeError, ValueError:
         example = "DBSCAN(eps=0.3, metric='cityblock')"
         raise ValueError(f"The options in {text!r} must be names with plain values, as in {example}.") from None
     taken = kind().get_params(deep=False)

@@ -5,16 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from agrupa.auto.selection import select_k
 from agrupa.checks import check_n_clusters
 from agrupa.experiments.catalogue import Named, list_methods
 from agrupa.experiments.comparison import Comparison
 from agrupa.experiments.protocol import Plan, Problem, cross_validate
 from agrupa.experiments.truth import prepare_rows
 from agrupa.experiments.workers import Progress
+from agrupa.io.source import ReadOptions
+from agrupa.messages import count_of, some_of
+from agrupa.model_selection.select_k import select_k
 from agrupa.options import Seed, check_count, generator, integer_seed, sample_index
-from agrupa.tables.source import ReadOptions
-from agrupa.tables.words import count_of, some_of
+from agrupa.schema.inference import quietly
 
 _ROWS_PER_FOLD = 2  # Jaccard and ARI count pairs
 
@@ -69,10 +70,8 @@ def compare(
         check_count(n_clusters, "The number of groups (-k)")
         if find_k:
             raise ValueError("Give the number of groups (-k) or have it found (--find-k), but not both.")
-    if progress:
-        progress("Reading the table")
     choices = dict(columns=columns, ignore=ignore, roles=roles, weights=weights, scale=scale)  # noqa: C408
-    X, classes, source, notes = prepare_rows(data, truth, ReadOptions(**read_options), choices, n_jobs)
+    X, classes, source, notes = prepare_rows(data, truth, ReadOptions(**read_options), choices, progress or quietly)
     if len(X) < _ROWS_PER_FOLD * folds:
         usable, least = count_of(len(X), "usable row"), _ROWS_PER_FOLD * folds
         raise ValueError(f"The table has {usable}, and {folds} folds take at least {least} (--folds).")

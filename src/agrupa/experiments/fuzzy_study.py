@@ -10,7 +10,6 @@ import pandas as pd
 
 from agrupa import datasets
 from agrupa.auto.estimator import AutoCluster
-from agrupa.auto.k_scores import pick_by_rule
 from agrupa.datasets.real import Folder, load_available
 from agrupa.experiments import published
 from agrupa.experiments.claims import Claim
@@ -18,6 +17,7 @@ from agrupa.experiments.fuzzy_claims import NINE, fuzzy_claims
 from agrupa.experiments.statistics import summarise
 from agrupa.experiments.workers import Progress, run_tasks
 from agrupa.methods.fuzzy_cmeans import FuzzyCMeans
+from agrupa.model_selection.k_scores import pick_by_rule
 from agrupa.report.fuzzy_page import fuzzy_page
 from agrupa.report.fuzzy_plots import rule_title
 from agrupa.validity.blocks import block_means

@@ -7,10 +7,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from agrupa.tables.output import write_files
-from agrupa.tables.read import interpret
-from agrupa.tables.source import ReadOptions, Source
-from agrupa.tables.write import write_labelled
+from agrupa.io.frames import open_frame
+from agrupa.io.output_files import write_files
+from agrupa.io.writing import write_table
 
 
 def write_outputs(contents: Mapping[Path, pd.DataFrame | str], source: os.stat_result | None = None) -> list[Path]:
@@ -25,4 +24,5 @@ def _write(content: pd.DataFrame | str, path: Path) -> None:
     elif content.empty:
         content.to_csv(path, index=False)
     else:  # as a labelled table is written, so that no method's title can run as a formula
-        write_labelled(path, interpret(Source(content), ReadOptions(keep_totals=True)), pd.DataFrame())
+        source = open_frame(content)
+        write_table(path, source.blocks, content, source)

@@ -14,8 +14,9 @@ import pandas as pd
 
 from agrupa.experiments.fitting import Fitter
 from agrupa.experiments.workers import Progress, run_tasks
+from agrupa.messages import count_of, shortened
+from agrupa.model_selection.stability import successive_agreement
 from agrupa.options import check_count
-from agrupa.tables.words import count_of, shortened
 from agrupa.validity.crisp import CRISP_INDICES, CrispScorer
 from agrupa.validity.external import adjusted_rand, entropy, f_measure, jaccard, purity
 
@@ -75,7 +76,9 @@ def cross_validate(
     by_run = fits.reindex(columns=[*measures, "error", "probe"]).groupby(level=[0, 1, 2], sort=False)
     runs = by_run[measures].mean()
     if "stability" in measures:
-        runs["stability"] = by_run["probe"].apply(_stability)
+        runs["stability"] = by_run["probe"].apply(
+            lambda own: np.nan if own.hasnans else successive_agreement(own.tolist())
+        )
     runs.loc[by_run["error"].count() > 0] = np.nan
     return Outcome(runs, _messages(fits["error"], "failed"), _messages(fits["warning"], "warned"))
 
@@ -110,14 +113,6 @@ def _one_fold(plan: Plan, task: tuple[str, Problem, int, int]) -> list[dict[str,
                 record["error"] = f"{type(error).__name__}: {error}"
         records.append(record | {"warning": str(caught[0].message) if caught else None})
     return records
-
-
-def _stability(probes: pd.Series) -> float:
-    """The mean agreement between the labels that each fold's model and the next one's give to the same rows."""
-    if probes.isna().any():
-        return np.nan
-    labels = probes.tolist()
-    return float(np.mean(list(map(adjusted_rand, labels, labels[1:] + labels[:1]))))
 
 
 def _messages(texts: pd.Series, verb: str) -> dict[tuple[str, str], str]:

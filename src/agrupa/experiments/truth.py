@@ -6,11 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from agrupa.analysis.learning import notes_on_use, rows_to_learn_from
-from agrupa.tables.choices import ColumnFinder, match_choices
-from agrupa.tables.fitting import Prepared, prepare
-from agrupa.tables.source import ReadOptions, Source
-from agrupa.tables.words import count_of, levels_of, some_of
+from agrupa.analysis.pipeline import prepare
+from agrupa.io.cells import levels_of
+from agrupa.io.source import ReadOptions, Source
+from agrupa.matrix.typed_rows import n_present
+from agrupa.messages import count_of, some_of
+from agrupa.schema.choices import ColumnFinder, match_choices
+from agrupa.schema.inference import Progress
 
 _MOST_CLASSES = 1_000
 
@@ -22,37 +24,36 @@ class Rows(NamedTuple):
     notes: list[str]
 
 
-def prepare_rows(data: Any, truth: Any, reading: ReadOptions, choices: dict[str, Any], n_jobs: int | None) -> Rows:
+def prepare_rows(data: Any, truth: Any, reading: ReadOptions, choices: dict[str, Any], progress: Progress) -> Rows:
     """``truth`` is a column's name or position, a class for each row, or None."""
     ignore, is_column = choices["ignore"], isinstance(truth, str | Integral)
     ignored = [] if ignore is None else [ignore] if isinstance(ignore, str | Integral) else list(ignore)
     if is_column and choices["columns"] is None:  # otherwise it is not chosen, or is refused below
         ignored.append(truth)
-    prepared = prepare(data, reading, **(choices | {"ignore": ignored}))
-    table, name = prepared.table, _truth_column(prepared, truth, choices) if is_column else None
-    X, present, _ = prepared.preparation.matrix(table, n_jobs)
-    kept = rows_to_learn_from(present)
-
-    notes = notes_on_use(prepared, int((~kept).sum()), name)
+    prepared = prepare(data, reading, choices | {"ignore": ignored}, progress, stream=False)
+    table, rows = prepared.table, prepared.rows
+    name = _truth_column(list(table.columns), truth, choices) if is_column else None
+    X, notes = rows.complete[:], prepared.notes(name)
     if truth is None:
-        return Rows(X[kept], None, table.source, notes + table.notes)
+        return Rows(X, None, table.source, notes)
 
-    if name is None and np.shape(truth) != (len(X),):
-        raise ValueError(f"truth must name a column, or give a class for each of the {len(X):,} rows.")
-    codes = levels_of(table.values[name])[0] if name else pd.Series(truth).factorize()[0]
-    if unknown := np.count_nonzero(kept & (codes < 0)):
+    if name is None and np.shape(truth) != (len(rows.every),):
+        raise ValueError(f"truth must name a column, or give a class for each of the {len(rows.every):,} rows.")
+    values, complete = table.frame(), n_present(rows.every[:]) >= rows.fewest_cells
+    codes = levels_of(values[name])[0] if name else pd.Series(truth).factorize()[0]
+    if unknown := np.count_nonzero(complete & (codes < 0)):
         notes.append(f"Left out {count_of(unknown, 'row')} with no class.")
-    kept &= codes >= 0
+    kept = complete & (codes >= 0)
     classes = _checked_classes(codes[kept], f"Column {name!r}" if name else "The truth")
     n_classes = classes.max() + 1
     notes.insert(0, f"The truth has {n_classes} classes" + (f", from {name}, which no method sees." if name else "."))
-    if twins := [each for each in prepared.preparation.names if _same_partition(table.values[each][kept], classes)]:
-        notes.insert(1, f"Beware: the truth is repeated in {some_of(twins)}, which the methods do see (--ignore).")
-    return Rows(X[kept], classes, table.source, notes + table.notes)
+    used = prepared.preparer.get_feature_names_out()
+    if copies := [each for each in used if _same_partition(values[each][kept], classes)]:
+        notes.insert(1, f"Beware: the truth is repeated in {some_of(copies)}, which the methods do see (--ignore).")
+    return Rows(X[kept[complete]], classes, table.source, notes)
 
 
-def _truth_column(prepared: Prepared, truth: Any, choices: dict[str, Any]) -> str:
-    names = [column.name for column in prepared.columns]
+def _truth_column(names: list[str], truth: Any, choices: dict[str, Any]) -> str:
     found, asked = ColumnFinder(names).all(truth), match_choices(names, **choices)
     if len(found) != 1:
         raise ValueError(f"The truth must be one column, not {truth!r}.")

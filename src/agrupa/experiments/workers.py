@@ -3,22 +3,19 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from typing import TypeVar
 
 from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
 from agrupa.kernels.chunks import thread_count
 
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 Progress = Callable[[str], object] | None
 
 WORTH_PROCESSES = 8.0  # seconds of work left; a new process spends about three on imports
 _PROGRESS_STEPS = 20
 
 
-def run_tasks(
+def run_tasks[Task, Result](
     function: Callable[[Task], Result], tasks: Sequence[Task], n_jobs: int | None, progress: Progress, stage: str
 ) -> list[Result]:
     """Every task has one thread wherever it runs, so ``n_jobs`` changes neither its result nor its time."""
@@ -32,7 +29,7 @@ def run_tasks(
     return results
 
 
-def _results(function: Callable[[Task], Result], tasks: Sequence[Task], workers: int) -> Iterator[Result]:
+def _results[Task, Result](function: Callable[[Task], Result], tasks: Sequence[Task], workers: int) -> Iterator[Result]:
     # The first tasks run here, so that kernels are compiled once and the workers find them in the cache.
     done = 0
     with threadpool_limits(1):

@@ -1,4 +1,4 @@
-"""Rows that come a block at a time, from files or from Dask, and are never all in memory.
+"""Rows that come a block at a time, from files or from Dask. Rows in memory are one block.
 
 A source has parts (a row group, a range of bytes, a partition), each of which one reader turns into blocks. Work is
 a function of a block and the number of its first row, and only its small results are brought together.
@@ -13,15 +13,14 @@ from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import accumulate
 from operator import add
-from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from agrupa.kernels.chunks import thread_count
 from agrupa.kernels.spill import Spill
 
-Result = TypeVar("Result")
-Step = Callable[[Any, int], Any]
+type Step = Callable[[Any, int], Any]
 
 BLOCK_BYTES = 1 << 24
 _MOST_AT_ONCE = 2  # bounds the memory on any machine; the kernels spread each block over the other cores
@@ -57,11 +56,16 @@ class Blocks:
         """Nothing is computed until the blocks are asked for."""
         return replace(self, steps=(*self.steps, step))
 
-    def beside(self, other: "Blocks") -> Self:
+    def beside(self, other: Blocks) -> Self:
         """Pairs of these blocks, as they are read, and of others that were made from them and then kept."""
         pairs = zip(self.parts, other.parts, strict=True)
         parts = [part._replace(what=(part.what, twin.what)) for part, twin in pairs]
-        return replace(self, parts=parts, read=partial(_read_pair, self.read, other.read))
+        return replace(self, parts=parts, read=partial(_read_pair, self.read, other.reader()))
+
+    def reader(self) -> Callable[[Any], Iterable[Any]]:
+        """``read`` followed by the steps, for steps that do not need row numbers."""
+        read, steps = self.read, self.steps
+        return lambda what: (through(steps, block, 0) for block in read(what))
 
     def __iter__(self) -> Iterator[Any]:
         return (block for _, block in self._numbered())
@@ -73,7 +77,7 @@ class Blocks:
             found[number].append(block)
         return found
 
-    def fold(self, step: Callable[[Any, int], Result], combine: Callable[..., Any]) -> Result:
+    def fold[Result](self, step: Callable[[Any, int], Result], combine: Callable[..., Any]) -> Result:
         """Combine the results of all blocks in their order. ``combine`` must be associative."""
         return reduce(combine, self.map(step))
 
@@ -90,7 +94,11 @@ class Blocks:
         parts = [part._replace(what=own) for part, own in zip(self.parts, places, strict=True)]
         return replace(self, parts=parts, read=spill.read, steps=())
 
-    def call(self, function: Callable[[], Result]) -> Result:
+    def cached(self) -> Self:
+        """``kept`` if the rows are in memory already; otherwise the blocks are computed on each pass."""
+        return self
+
+    def call[Result](self, function: Callable[[], Result]) -> Result:
         """Run a function where the blocks are read."""
         return function()
 
@@ -124,6 +132,24 @@ class Blocks:
             for executor in (reader, pool):
                 executor.shutdown(cancel_futures=True)
             source.close()
+
+
+class HeldBlocks(Blocks):
+    """Blocks in memory, which need neither a reading thread nor a temporary file."""
+
+    def kept(self) -> Self:
+        parts = [part._replace(what=own) for part, own in zip(self.parts, self.by_part(), strict=True)]
+        return replace(self, parts=parts, read=iter, steps=())
+
+    cached = kept
+
+    def _numbered(self) -> Iterator[tuple[int, Any]]:
+        for number, part in enumerate(self.parts):
+            yield from ((number, through(self.steps, *read)) for read in read_part(self.read, part))
+
+
+def one_block(rows: Any) -> Blocks:
+    return HeldBlocks([Part([rows], 0, len(rows))], iter)
 
 
 def is_dask(data: Any) -> bool:
@@ -174,6 +200,8 @@ def _head(block: Any, count: int) -> Any:
 
 def _pick(rows: np.ndarray, block: Any, start: int) -> list[Any]:
     low, high = np.searchsorted(rows, [start, start + len(block)])
+    if high - low == len(block):
+        return [block]
     return [getattr(block, "iloc", block)[rows[low:high] - start]] if low < high else []
 
 

@@ -11,14 +11,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _CHUNK_WORK = 1 << 24  # multiply-adds: enough to dwarf the cost of handing a chunk to a thread
 _CHUNK_CELLS = 1 << 20  # keeps a chunk, and any temporary of its size, near the cache
@@ -96,7 +93,9 @@ def on_this_thread() -> Iterator[None]:
         _thread.in_pool = before
 
 
-def map_tasks(function: Callable[[Item], Result], items: Sequence[Item], n_jobs: int | None = None) -> Iterator[Result]:
+def map_tasks[Item, Result](
+    function: Callable[[Item], Result], items: Sequence[Item], n_jobs: int | None = None
+) -> Iterator[Result]:
     """Yield ``function(item)`` in order. A call from inside a task runs in place, so nesting cannot deadlock."""
     threads = thread_count(n_jobs)
     in_place = threads == 1 or len(items) < 2 or getattr(_thread, "in_pool", False)
@@ -113,7 +112,7 @@ def chunk_slices(shape: tuple[int, ...], row_work: int = 1) -> list[slice]:
     return [slice(start, min(start + rows, shape[0])) for start in range(0, shape[0], rows)]
 
 
-def map_chunks(
+def map_chunks[Result](
     function: Callable[..., Result], *arrays: np.ndarray | None, row_work: int = 1, n_jobs: int | None = None
 ) -> Iterator[Result]:
     """Yield ``function(*chunks)``, cutting all arrays at the same rows; None is passed on as it is."""

@@ -10,7 +10,7 @@ import cloudpickle
 import dask
 import numpy as np
 
-from agrupa.kernels.blocks import Blocks, Part, Result, Step, read_part, through, watcher
+from agrupa.kernels.blocks import Blocks, Part, Step, read_part, through, watcher
 from agrupa.kernels.chunks import on_this_thread
 
 _FAN_IN = 16
@@ -50,7 +50,7 @@ class DaskBlocks(Blocks):
     def each_part(self, finish: Callable[[Iterator[Any], int], Any]) -> list[Any]:
         return list(compute(*self.tasks(finish)))
 
-    def fold(self, step: Callable[[Any, int], Result], combine: Callable[..., Any]) -> Result:
+    def fold[Result](self, step: Callable[[Any, int], Result], combine: Callable[..., Any]) -> Result:
         """The workers combine results in a tree of fixed shape, and the client gets only its root."""
         tasks = self.map(step).tasks(partial(_folded, combine))
         merge = dask.delayed(partial(_merged, combine), pure=False)
@@ -66,7 +66,7 @@ class DaskBlocks(Blocks):
         parts = [part._replace(what=own) for part, own in zip(self.parts, held, strict=True)]
         return replace(self, parts=parts, read=iter, steps=())
 
-    def call(self, function: Callable[[], Result]) -> Result:
+    def call[Result](self, function: Callable[[], Result]) -> Result:
         return compute(dask.delayed(function, pure=False)())[0]
 
     def joined(self, like: np.ndarray) -> Any:

@@ -4,13 +4,13 @@ To these functions an array in memory is a single block, so a method that keeps 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from agrupa.kernels.blocks import Blocks, Part, Result, is_dask, slices
+from agrupa.kernels.blocks import Blocks, Part, is_dask, one_block, slices
 from agrupa.kernels.nearest import nearest
 
 
@@ -37,18 +37,33 @@ class Rows:
         rising, places = np.unique(rows, return_inverse=True)
         return np.concatenate([self.like[:0], *self.blocks.take(rising)])[places]
 
-    def map(self, function: Callable[[np.ndarray], np.ndarray]) -> "Rows":
+    def map(self, function: Callable[[np.ndarray], np.ndarray]) -> Rows:
         like = np.zeros_like(function(self.like))
         return Rows(self.blocks.map(lambda block, _: function(block)), like, self.internal)
 
-    def astype(self, dtype: DTypeLike, copy: bool = False) -> "Rows":
+    def astype(self, dtype: DTypeLike, copy: bool = False) -> Rows:
         return self if self.dtype == dtype else self.map(lambda block: block.astype(dtype))
+
+    def where(self, keep: Callable[[np.ndarray], np.ndarray]) -> Rows:
+        """The rows that ``keep`` marks in each block. Counting them takes a pass."""
+        counts = self.blocks.map(lambda block, _: np.count_nonzero(keep(block))).by_part()
+        read = self.blocks.reader()
+        blocks = replace(self.blocks, read=lambda what: (block[keep(block)] for block in read(what)), steps=())
+        return replace(self, blocks=blocks.with_lengths([int(sum(own)) for own in counts]))
+
+    def kept(self) -> Rows:
+        """The same rows, computed now and cheap to go through again."""
+        return replace(self, blocks=self.blocks.map(lambda block, _: (block,)).kept().map(lambda own, _: own[0]))
 
     def total(self, function: Callable[[np.ndarray], tuple[Any, ...]]) -> tuple[Any, ...]:
         return self.blocks.fold(lambda block, _: function(block), _added)
 
 
 AnyRows = np.ndarray | Rows
+
+
+def internal_rows(X: np.ndarray) -> Rows:
+    return Rows(one_block(X), np.zeros((1, *X.shape[1:]), X.dtype), internal=True)
 
 
 def rows_of(X: Any, n_jobs: int | None) -> Rows:
@@ -64,7 +79,9 @@ def rows_of(X: Any, n_jobs: int | None) -> Rows:
     return Rows(DaskBlocks([*map(Part, chunks)], slices).with_lengths(X.chunks[0]), like)
 
 
-def fold(X: AnyRows, step: Callable[[np.ndarray, int], Result], combine: Callable[[Result, Result], Result]) -> Result:
+def fold[Result](
+    X: AnyRows, step: Callable[[np.ndarray, int], Result], combine: Callable[[Result, Result], Result]
+) -> Result:
     """``step`` gets a block and the number of its first row."""
     return X.blocks.fold(step, combine) if isinstance(X, Rows) else step(X, 0)
 
@@ -115,18 +132,6 @@ def farthest(
     """The numbers of the rows farthest from every probe, the farthest first, and their squared distances."""
     rows, scores = lowest(X, lambda block, _: -nearest(block, probes, n_jobs)[1], count, -least)
     return rows, -scores
-
-
-def first_of_each(labels: AnyRows, wanted: np.ndarray, count: int) -> np.ndarray:
-    """The numbers of the first ``count`` rows of each wanted label, a label after another."""
-    if not len(wanted):
-        return np.empty(0, np.intp)
-    found = fold(
-        labels,
-        lambda block, start: [start + np.flatnonzero(block == label)[:count] for label in wanted],
-        lambda one, other: [np.concatenate(pair)[:count] for pair in zip(one, other, strict=True)],
-    )
-    return np.concatenate(found)
 
 
 def different_rows(X: AnyRows, count: int) -> np.ndarray:

@@ -9,8 +9,8 @@ from scipy.spatial.distance import pdist, squareform
 
 from agrupa.checks import rows_to_fit
 from agrupa.kernels.asca import collect, lay_trails
-from agrupa.kernels.gaps import merge_close, unit_scale
 from agrupa.kernels.nearest import nearest, nearest_in_chunk
+from agrupa.kernels.separation import merge_close, unit_scale
 from agrupa.methods.prototypes import PrototypeClusterer, group_means, weighted_rows
 from agrupa.options import Seed, check_count, check_number, generator, sample_index
 

@@ -18,7 +18,7 @@ class Grid:
     hexagonal: bool = True
 
     @classmethod
-    def for_data(cls, n_rows: int, variances: np.ndarray, hexagonal: bool) -> "Grid":
+    def for_data(cls, n_rows: int, variances: np.ndarray, hexagonal: bool) -> Grid:
         """The SOM Toolbox's size: about 5 sqrt(n) units, with sides in the ratio of the two main spreads."""
         units = min(math.ceil(5 * math.sqrt(n_rows)), _MOST_UNITS)
         if len(variances) == 1:

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from agrupa.checks import count_distinct_rows
-from agrupa.kernels.gaps import CLEAR_GAP, group_gaps
 from agrupa.kernels.kmeans import kmeans_plus_plus
 from agrupa.kernels.nearest import nearest
 from agrupa.kernels.rows import AnyRows, winners_and_hits
+from agrupa.kernels.separation import CLEAR_GAP, group_gaps
 from agrupa.methods.asca import ASCA
 from agrupa.methods.choose_centres import best_kmeans, davies_bouldin, merge_centres, sweep
 from agrupa.methods.prototypes import group_means
@@ -35,7 +35,7 @@ class HandOver:
     n_jobs: int | None
 
     @classmethod
-    def of(cls, first: Any, X: Any, max_clusters: int | None, n_jobs: int | None) -> "HandOver":
+    def of(cls, first: Any, X: Any, max_clusters: int | None, n_jobs: int | None) -> HandOver:
         if isinstance(first, SOM):
             prototypes, weights = first.prototypes_, first.hits_.ravel().astype(np.float64)
         else:

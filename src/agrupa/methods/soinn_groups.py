@@ -6,9 +6,9 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from agrupa.kernels.gaps import CLEAR_GAP, group_gaps
 from agrupa.kernels.nearest import nearest
 from agrupa.kernels.neighbours import k_nearest
+from agrupa.kernels.separation import CLEAR_GAP, group_gaps
 from agrupa.methods.denoise import isolated_rows
 from agrupa.methods.prototypes import group_means
 

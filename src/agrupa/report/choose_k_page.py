@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator
 
-from agrupa.auto.k_scores import LOWER_IS_BETTER
-from agrupa.auto.selection import KSelection
+from agrupa.model_selection.k_scores import LOWER_IS_BETTER
+from agrupa.model_selection.select_k import KSelection
 from agrupa.report.fuzzy_plots import plot_index_panel, plot_picks, plot_proximity_panel, rule_title
 from agrupa.report.page import image_source, new_figure, render
 

@@ -87,7 +87,7 @@ class Alternative:
 class ColumnLine:
     name: str
     role: str
-    gaps: int
+    n_missing: int
     used: bool
     treatment: str  # or the reason why it was set aside
 
@@ -106,7 +106,7 @@ class Findings:
     view: View
     profile: Profile
     memberships: np.ndarray
-    som: "SOM | None"
+    som: SOM | None
     alternatives: list[Alternative]
     notes: list[str]
     columns: list[ColumnLine]

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from agrupa.auto.k_scores import LOWER_IS_BETTER
+from agrupa.model_selection.k_scores import LOWER_IS_BETTER
 from agrupa.report.style import axis_or_new, group_colours, mark_groups
 from agrupa.validity.proximity import ProximityPicture, proximity_picture
 

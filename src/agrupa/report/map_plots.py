@@ -19,21 +19,21 @@ if TYPE_CHECKING:
 _MOST_POINTS = 20_000
 
 
-def plot_u_matrix(som: "SOM", *, average: str = "mean", ax: Axes | None = None) -> Axes:
+def plot_u_matrix(som: SOM, *, average: str = "mean", ax: Axes | None = None) -> Axes:
     """Shade each unit by its distance to the adjacent ones: dark ridges are the borders between groups."""
     _check(som, "grid_", "SOM")
     distances = som.u_matrix(average=average)
     return _draw_units(som, distances, "U-matrix", f"{average} distance to adjacent units", "Greys", ax)
 
 
-def plot_hits(som: "SOM", X: ArrayLike | None = None, *, ax: Axes | None = None) -> Axes:
+def plot_hits(som: SOM, X: ArrayLike | None = None, *, ax: Axes | None = None) -> Axes:
     """Shade each unit by the number of rows of X (default: the training rows) that it wins; none is blank."""
     _check(som, "grid_", "SOM")
     hits = som.hits_ if X is None else som.hits(X)
     return _draw_units(som, np.ma.masked_equal(hits, 0), "Hits", "rows", "viridis", ax)
 
 
-def plot_component_plane(som: "SOM", column: int | str, *, ax: Axes | None = None) -> Axes:
+def plot_component_plane(som: SOM, column: int | str, *, ax: Axes | None = None) -> Axes:
     """Shade each unit by its prototype's value in one column, given by position or by name."""
     _check(som, "grid_", "SOM")
     position, name = _column(som, column)
@@ -41,7 +41,7 @@ def plot_component_plane(som: "SOM", column: int | str, *, ax: Axes | None = Non
 
 
 def plot_soinn(
-    soinn: "SOINN", X: ArrayLike | None = None, *, columns: tuple[int | str, int | str] = (0, 1), ax: Axes | None = None
+    soinn: SOINN, X: ArrayLike | None = None, *, columns: tuple[int | str, int | str] = (0, 1), ax: Axes | None = None
 ) -> Axes:
     """The nodes and edges in two columns, coloured by group, over at most 20,000 of the rows of X."""
     _check(soinn, "edges_", "SOINN")
@@ -62,13 +62,13 @@ def plot_soinn(
     return ax
 
 
-def _check(model: "SOM | SOINN", attribute: str, kind: str) -> None:
+def _check(model: SOM | SOINN, attribute: str, kind: str) -> None:
     check_is_fitted(model)
     if not hasattr(model, attribute):
         raise ValueError(f"This plot needs a {kind}, not a {type(model).__name__}. Of a hybrid, pass its first_.")
 
 
-def _column(model: "SOM | SOINN", column: int | str) -> tuple[int, str]:
+def _column(model: SOM | SOINN, column: int | str) -> tuple[int, str]:
     names = list(getattr(model, "feature_names_in_", (f"column {at}" for at in range(model.n_features_in_))))
     if column in names:
         return names.index(column), str(column)
@@ -77,7 +77,7 @@ def _column(model: "SOM | SOINN", column: int | str) -> tuple[int, str]:
     raise ValueError(f"There is no column {column!r} among the {len(names)} that the model was fitted on.")
 
 
-def _draw_units(som: "SOM", values: np.ndarray, title: str, legend: str, cmap: str, ax: Axes | None) -> Axes:
+def _draw_units(som: SOM, values: np.ndarray, title: str, legend: str, cmap: str, ax: Axes | None) -> Axes:
     corners = 6 if som.grid_.hexagonal else 4
     angles = (np.arange(corners) + 0.5) * 2 * np.pi / corners
     outline = np.column_stack([np.cos(angles), np.sin(angles)]) * 0.5 / np.cos(angles[0])  # 1 from side to side

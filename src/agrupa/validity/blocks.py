@@ -93,4 +93,4 @@ def block_spread(U: np.ndarray, means: np.ndarray, n_jobs: int | None = None) ->
         )
         return np.sqrt(sum(parts)) / n
 
-    return float(np.mean(list(map(deviation, np.unique(labels), means.diagonal()))))
+    return float(np.mean(list(map(deviation, np.unique(labels), means.diagonal(), strict=False))))

@@ -57,7 +57,7 @@ class Scatter(NamedTuple):
     @classmethod
     def of(
         cls, X: np.ndarray, U: np.ndarray, centres: np.ndarray, m: float, squared: bool, n_jobs: int | None
-    ) -> "Scatter":
+    ) -> Scatter:
         centres, metric = centres.astype(np.float64), "sqeuclidean" if squared else "euclidean"
 
         def one_chunk(rows: np.ndarray, memberships: np.ndarray) -> tuple[float, np.ndarray]:

@@ -1,0 +1,1 @@
+"""From any method's groups to each row's label, confidence and outlier flag."""

@@ -1,0 +1,1 @@
+"""The prepared rows that methods take: column types, missing values and labels."""

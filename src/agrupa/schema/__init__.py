@@ -1,0 +1,1 @@
+"""Cells to typed columns: numbers, dates, missing values, totals and roles."""
