@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from agrupa.kernels.blocks import is_dask
 from agrupa.kernels.rows import AnyRows, Rows, fold, per_row, rows_of
 from agrupa.kernels.sums import column_extremes
-from agrupa.options import check_count
+from agrupa.options import TooFewRows, check_count
 
 # Squared distances, and sums of them, must neither overflow nor vanish.
 _FLOAT32_RANGE = (1e-12, 1e12)
@@ -160,4 +160,4 @@ def check_n_clusters(n_clusters: int, X: AnyRows) -> None:
     check_count(n_clusters, "n_clusters")
     distinct = count_distinct_rows(X, n_clusters)
     if distinct < n_clusters:
-        raise ValueError(f"Cannot make {n_clusters} groups from {distinct} distinct rows (n_samples={len(X)}).")
+        raise TooFewRows(f"Cannot make {n_clusters} groups from {distinct} distinct rows (n_samples={len(X)}).")

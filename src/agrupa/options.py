@@ -9,6 +9,10 @@ import numpy as np
 Seed = int | np.random.RandomState | None
 
 
+class TooFewRows(ValueError):
+    """The rows cannot fill the groups that were asked for."""
+
+
 def check_count(value: Any, name: str, least: int = 1) -> None:
     if not isinstance(value, Integral) or int(value) < least:
         raise ValueError(f"{name} must be an integer of at least {least}, not {value!r}.")

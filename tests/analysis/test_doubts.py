@@ -22,10 +22,10 @@ def test_a_row_is_only_as_sure_as_the_cells_that_it_has(table, options):
 
 
 @pytest.mark.parametrize("stream", [False, True])
-def test_predicting_names_the_columns_that_were_filled(table, stream, tmp_path):
+def test_predicting_names_the_columns_that_were_missing(table, stream, tmp_path):
     table.assign(x=np.nan, z=table["z"].mask(table.index < 150)).to_csv(tmp_path / "new.csv", index=False)
     labelled = agrupa.cluster(table).model.apply(tmp_path / "new.csv", ReadOptions(), stream)
-    assert "Gaps and new values were filled in from similar rows: x (100%), z (25%)." in labelled.table.notes
+    assert "Gaps and new values were left out of the comparison: x (100%), z (25%)." in labelled.table.notes
 
 
 def test_a_drift_is_pointed_out_but_a_sorted_table_is_not(table):

@@ -30,9 +30,9 @@ CUSTOMERS = pd.DataFrame(
 )
 
 
-@pytest.fixture
-def model():
-    return agrupa.load(SAVED)
+@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+def model(request):
+    return agrupa.load(SAVED.with_name(f"format-{request.param}.agrupa"))
 
 
 def with_member(name, change, path):
@@ -87,8 +87,26 @@ def test_the_model_remembers_how_its_table_was_read(tmp_path):
     assert (row["day"], row["cost"], np.isnan(row["level"])) == (pd.Timestamp("2024-01-02"), 1234, True)
 
 
-def test_saving_again_gives_the_same_arrays(model, tmp_path):
-    model.save(tmp_path / "again")
+def test_a_model_of_format_1_gives_the_labels_that_it_gave_even_after_saving(tmp_path):
+    table = demo_table(60, random_state=7)
+    table = table.mask(np.random.default_rng(0).random(table.shape) < 0.55)
+    (model := agrupa.load(SAVED.with_name("format-1.agrupa"))).save(tmp_path / "again")
+    for each in (model, agrupa.load(tmp_path / "again")):
+        assert "".join(map(str, each.predict(table))) == "13200202210001113213001001131-1101020002023121201120100002031"
+
+
+@pytest.mark.parametrize("method", ["auto", "soinn", "asca", "somk", "kmeans"])
+def test_a_model_holds_no_row(method, tmp_path):
+    rng = np.random.default_rng(0)
+    X = np.r_[rng.normal(7 * np.eye(3)[np.arange(150) % 3]), [[40, 40, 40]]]
+    agrupa.cluster(X, None if method in ("soinn", "asca") else 4, method=method, scale="none").save(tmp_path / "m")
+    with np.load(tmp_path / "m") as saved:
+        stored = np.concatenate([own for own in saved.values() if np.shape(own)[1:] == (3,)])
+    assert np.abs(stored[:, None] - X).max(axis=2).min() > 1e-3
+
+
+def test_saving_again_gives_the_same_arrays(tmp_path):
+    agrupa.load(SAVED).save(tmp_path / "again")
     with np.load(SAVED) as old, np.load(tmp_path / "again") as new:
         assert all(np.array_equal(old[name], new[name]) for name in old if name != "header.json")
 
@@ -105,10 +123,10 @@ def test_a_newer_format_is_refused(tmp_path):
         ("header.json", lambda text: text[:-20]),
         ("header.json", lambda text: text.replace(b'"weight": 1.0', b'"weight": NaN')),
         ("header.json", lambda text: text.replace(b'"kind": "number"', b'"kind": "text"')),
-        ("donors.npy", lambda _: as_npy(np.zeros((3, 2)))),
-        ("donors.npy", lambda _: as_npy(np.array([{}]))),
-        ("numbering.npy", lambda _: as_npy(np.array([0, 0, 1, 2]))),
-        ("grouping/prototype_labels.npy", lambda _: as_npy(np.array([9]))),
+        ("cells/means.npy", lambda _: as_npy(np.zeros((3, 2)))),
+        ("scales.npy", lambda _: as_npy(np.array([{}]))),
+        ("encoding/sources.npy", lambda own: as_npy(np.load(io.BytesIO(own)) + 1)),
+        ("prototypes/labels.npy", lambda _: as_npy(np.array([9]))),
     ],
 )
 def test_parts_that_make_no_sense_are_refused(name, change, tmp_path):

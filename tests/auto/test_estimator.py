@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from scipy.cluster.hierarchy import is_valid_linkage
-from sklearn.datasets import make_blobs, make_circles, make_moons
+from sklearn.datasets import load_wine, make_blobs, make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score as ari
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -112,7 +112,7 @@ def test_a_given_k_cuts_data_with_no_groups_and_says_so():
     assert np.bincount(fit.labels_).min() > 150
 
 
-def test_a_given_k_gives_up_a_speck_before_it_merges_large_groups():
+def test_a_given_k_gives_up_a_tiny_group_before_it_merges_large_groups():
     X, truth = blobs([500, 500, 12], [[0, 0], [8, 0], [90, 90]])
     assert ari(truth[truth < 2], AutoCluster(2).fit_predict(X)[truth < 2]) > 0.98
 
@@ -171,7 +171,9 @@ def test_degenerate_tables_get_a_whole_answer(X):
         ({"n_clusters": 0}, "n_clusters"),
         ({"n_clusters": 4}, "3 distinct"),
         ({"n_clusters": 5000}, "at most"),
-        ({"min_size": 0.5}, "min_size"),
+        ({"min_size": 1.5}, "min_size"),
+        ({"n_clusters": (3, 2)}, "rising pair"),
+        ({"n_clusters": 2, "min_size": 2}, "more than the 3 rows"),
     ],
 )
 def test_bad_parameters_are_named(options, cause):
@@ -191,3 +193,22 @@ def test_a_wide_table_of_equal_rows_is_one_group():
 
 def test_the_tail_of_a_skewed_column_is_not_all_outliers():
     assert AutoCluster().fit(np.random.default_rng(0).exponential(size=(20_000, 1))).outlier_.mean() < 0.04
+
+
+@pytest.mark.parametrize(("wanted", "k"), [((2, 6), 4), ((1, 4), 4), ((5, 7), 5), ((2, 3), 3)])
+def test_a_range_gives_the_best_number_in_it(wanted, k):
+    assert AutoCluster(wanted).fit(blobs([150] * 4, [[0, 0], [8, 0], [30, 0], [0, 30]])[0]).n_clusters_ == k
+
+
+@pytest.mark.parametrize(("scale", "min_size"), [(1, 0.2), (1, 150), (40, 0.2)])
+def test_the_smallest_size_holds_with_a_given_k(scale, min_size):
+    X = blobs(scale * np.array([400, 100, 30, 20]), [[0, 0], [9, 0], [0, 20], [30, 30]])[0]
+    sizes = np.bincount(AutoCluster(3, min_size=min_size).fit_predict(X))
+    assert len(sizes) == 3
+    assert sizes.min() >= (min_size if min_size > 1 else min_size * len(X))
+
+
+def test_being_told_the_number_that_it_finds_changes_nothing():
+    X = load_wine(return_X_y=True)[0]
+    free = AutoCluster().fit(X := X / X.std(axis=0))
+    np.testing.assert_array_equal(AutoCluster(free.n_clusters_).fit_predict(X), free.labels_)

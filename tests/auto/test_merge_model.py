@@ -6,16 +6,17 @@ from sklearn.datasets import make_blobs
 from sklearn.neural_network import MLPClassifier
 
 from agrupa import AutoCluster
-from agrupa.auto.component_graph import ComponentGraph
-from agrupa.auto.edges import find_edges
-from agrupa.auto.gaussian_features import compare_gaussians, gaussian_sums
-from agrupa.auto.merge_model import join, odds_apart
+from agrupa.auto.density.component_graph import ComponentGraph
+from agrupa.auto.density.edges import find_edges
+from agrupa.auto.density.gaussian_features import compare_gaussians, gaussian_sums
+from agrupa.auto.density.merge_model import join
 from agrupa.auto.neighbour_graph import neighbour_graph
+from agrupa.auto.network import Network
 from agrupa.matrix.labels import reduce_by
 
 
 def sliced(X, edges):
-    """A component_graph whose components are slices along the first column."""
+    """A graph whose components are slices along the first column."""
     components = np.digitize(X[:, 0], edges)
     return ComponentGraph(neighbour_graph(X), X, components, np.zeros_like(components))
 
@@ -27,9 +28,9 @@ def two_gaussians():
 
 def test_halves_of_gaussians_are_joined_and_the_gaussians_are_not(two_gaussians):
     component_graph = sliced(two_gaussians, [0, 2.5, 5])
-    assert join(component_graph, 0).tolist() == [0, 0, 1, 1]
-    assert join(component_graph, np.inf).tolist() == [0, 0, 0, 0]
-    assert join(component_graph, -np.inf).tolist() == [0, 1, 2, 3]
+    assert join(component_graph, 0).groups.tolist() == [0, 0, 1, 1]
+    assert join(component_graph, np.inf).groups.tolist() == [0, 0, 0, 0]
+    assert join(component_graph, -np.inf).groups.tolist() == [0, 1, 2, 3]
 
 
 @given(st.integers(-20, 20), st.floats(-1e3, 1e3))
@@ -49,7 +50,9 @@ def test_gaussians_have_the_worked_features():
     assert pair[0, 0] == pytest.approx(10 * (np.log(1 + 16 / 4) / 2 - np.log(2)), abs=0.03)
     assert pair[0, 1] == pytest.approx(0, abs=0.01)  # equal shapes
     assert pair[0, 4] == pytest.approx(np.log(16), abs=0.02)
-    np.testing.assert_allclose(sides[..., :2], 4, rtol=0.04)  # each is a gaussian, all round and along the line
+    np.testing.assert_allclose(
+        sides[..., :2], 4, rtol=0.04
+    )  # each is densest in the middle, all round and along the line
 
 
 def test_edges_count_the_links_between_components(two_gaussians):
@@ -69,7 +72,7 @@ def test_the_odds_equal_scikit_learns():
     layers = [
         np.atleast_2d(array)[None] for layer in zip(model.coefs_, model.intercepts_, strict=True) for array in layer
     ]
-    odds = odds_apart(3 + 2 * features, [3, 2, *layers])
+    odds = Network([], 3, 2, layers)(3 + 2 * features)
     np.testing.assert_allclose(1 / (1 + np.exp(-odds)), model.predict_proba(features)[:, 1])
 
 

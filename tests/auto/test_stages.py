@@ -1,18 +1,18 @@
 import numpy as np
 import pytest
-from scipy.stats import skew
 from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs, make_moons
 
-from agrupa.assignment.grouping import Grouping
 from agrupa.auto.assess import assess
-from agrupa.auto.boundary import _local_densities, measure_boundaries, project
-from agrupa.auto.components import find_components
-from agrupa.auto.density_tree import _link_keys, split_at_gaps
+from agrupa.auto.density.boundary import _local_densities, measure_boundaries, project
+from agrupa.auto.density.components import find_components
+from agrupa.auto.density.density_tree import _link_keys, split_at_gaps
 from agrupa.auto.neighbour_graph import neighbour_graph
-from agrupa.auto.tails import without_long_tails
 from agrupa.auto.ties import spread_ties, without_copies
+from agrupa.kernels.rows import internal_rows
+from agrupa.matrix.columns import ColumnType
 from agrupa.matrix.labels import agreed, cross_counts
+from agrupa.matrix.typed_rows import TypedRows
 
 
 @pytest.fixture
@@ -42,15 +42,6 @@ def test_links_sort_by_mutual_reachability_and_each_pair_comes_once(rng):
     pairs = {frozenset((one, other)) for one in range(200) for other in index[one]}
     assert set(map(frozenset, zip(row, index[row, rank], strict=True))) == pairs
     assert len(row) <= len(pairs) + 200  # a row's last link cannot tell whether it is mutual
-
-
-def test_long_tails_are_drawn_in_and_short_ones_left(rng):
-    X = np.c_[rng.lognormal(size=2000), rng.random(2000)]
-    tamed = without_long_tails(X)
-    np.testing.assert_allclose([tamed.mean(axis=0), tamed.std(axis=0)], [X.mean(axis=0), X.std(axis=0)])
-    np.testing.assert_array_equal(tamed.argsort(axis=0), X.argsort(axis=0))
-    np.testing.assert_allclose(tamed[:, 1], X[:, 1])
-    assert skew(tamed[:, 0]) < 1 < 3 < skew(X[:, 0])
 
 
 def test_gaussians_make_few_components_and_share_none(rng):
@@ -110,7 +101,7 @@ def test_local_densities_equal_numpy(rng):
 
 
 def test_spreading_fills_steps_but_not_true_gaps(rng):
-    column = np.sort(spread_ties(np.repeat([1.0, 2, 3, 101, 102, 103], 200)[:, None], rng)[0][:, 0])
+    column = np.sort(spread_ties(np.repeat([1.0, 2, 3, 101, 102, 103], 200)[:, None], rng)[:, 0])
     steps = np.sort(np.diff(column) / np.ptp(column))
     assert steps[-1] > 0.9
     assert 0 < steps[0] <= steps[-2] < 0.001
@@ -123,8 +114,18 @@ def test_copies_count_once_unless_there_are_few_distinct_rows():
     assert without_copies(np.eye(2), np.array([50, 50])).tolist() == [50, 50]
 
 
-def test_twins_take_their_most_frequent_label():
+def test_equal_rows_take_their_most_frequent_label():
     assert agreed(np.array([0, 2, 2, 0, 1]), np.array([0, 0, 0, 1, 2])).tolist() == [2, 2, 2, 0, 1]
+
+
+def typed(X):
+    return TypedRows(internal_rows(X), [ColumnType()] * X.shape[1], X)
+
+
+def test_a_label_that_no_row_takes_is_dropped():
+    X = np.array([[0.0], [5], [5.1]])
+    grouping = assess(typed(X), np.array([[0.0], [99], [5]]), np.arange(3))[0]
+    assert (grouping.predict(X).tolist(), grouping.prototypes.labels.tolist()) == ([1, 0, 0], [1, 0])
 
 
 def test_another_method_is_judged_by_where_it_cuts():
@@ -137,20 +138,4 @@ def test_another_method_is_judged_by_where_it_cuts():
         (moons, "overlapping"),
         (np.random.default_rng(0).random((600, 2)), "none"),
     ):
-        assert assess(X, KMeans(2, random_state=0).fit(X).cluster_centers_, np.arange(2)).verdict == verdict
-
-
-def test_a_label_that_no_row_takes_is_dropped():
-    judged = assess(np.array([[0.0], [5], [5.1]]), np.array([[0.0], [99], [5]]), np.arange(3))
-    assert (judged.labels.tolist(), judged.grouping.prototype_labels.tolist()) == ([1, 0, 0], [1, 0])
-
-
-def test_a_grouping_has_the_worked_memberships_and_refuses_stray_labels():
-    cells, labels, ones = np.array([[0.0], [2]]), np.arange(2), np.ones(2)
-    found, confidence, outlier, _ = Grouping(cells, labels, cells, labels, ones, 2 * ones).assign(
-        np.array([[0.5], [4]])
-    )
-    assert (found.tolist(), outlier.tolist()) == ([0, 1], [False, True])
-    np.testing.assert_allclose(confidence, [1 / (1 + np.exp(-1)), 1 / (1 + np.exp(-6))])
-    with pytest.raises(ValueError, match="fit together"):
-        Grouping(cells, labels + 1, cells, labels, ones, ones)
+        assert assess(typed(X), KMeans(2, random_state=0).fit(X).cluster_centers_, np.arange(2))[1].word == verdict

@@ -185,5 +185,5 @@ def test_killing_a_worker_during_a_fit_changes_nothing(client, blobs, monkeypatc
     shaken = agrupa.cluster(frame, **options)
     client.wait_for_workers(2)
     assert len(workers - set(client.run(os.getpid).values())) == 1
-    np.testing.assert_allclose(shaken.model.grouping.prototypes, calm.model.grouping.prototypes, atol=1e-5)
+    np.testing.assert_allclose(shaken.model.grouping.prototypes.means, calm.model.grouping.prototypes.means, atol=1e-5)
     np.testing.assert_array_equal(shaken.labels.compute(), calm.labels.compute())

@@ -8,17 +8,17 @@ from agrupa.analysis.labelled import Labelled
 from agrupa.analysis.model import Model
 from agrupa.analysis.refits import Pool, make_pool
 from agrupa.analysis.view import make_view
+from agrupa.kernels.sums import label_sums
+from agrupa.matrix.columns import ColumnType
+from agrupa.matrix.encoding import Encoding
 from agrupa.matrix.imputation import imputed
-from agrupa.matrix.labels import renumbered
 from agrupa.matrix.sampling import stratified_sample
 from agrupa.matrix.typed_rows import n_present
-from agrupa.methods.prototypes import group_means
 from agrupa.methods.som import SOM
 from agrupa.report.findings import MOST_GROUPS_IN_FULL, View
 from agrupa.schema.batch import Batch
 
 _VIEW_ROWS, _PROXIMITY_ROWS, _TYPICAL_ROWS = 4_000, 400, 3
-_FEWEST_STEPS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ class Evidence:
     typical: list[np.ndarray]  # places among the described rows, for each group
     memberships: np.ndarray  # of a few rows from every group
     som: SOM | None
-    drifts: bool
+    explained: np.ndarray  # the share of each column's variation that lies between the groups
 
 
 def gather_evidence(model: Model, labelled: Labelled, described: Batch, som: SOM | None) -> Evidence:
@@ -37,7 +37,7 @@ def gather_evidence(model: Model, labelled: Labelled, described: Batch, som: SOM
     X = model.preparer.encoder(table)(described)
     labels, _, outlier, _ = model.grouping.assign(X)
     filled, present = imputed(X, model.preparer.donors_), n_present(X)
-    rows = stratified_sample(labels, _VIEW_ROWS, sizes)[0]
+    rows, weights = stratified_sample(labels, _VIEW_ROWS, sizes)
     few = rows[stratified_sample(labels[rows], _PROXIMITY_ROWS)[0]]
     values = table.schema.values(described[rows], model.columns[:2])
     uniform = np.flatnonzero(np.isin(described.rows, table.sample.rows) & (labels >= 0))
@@ -46,21 +46,10 @@ def gather_evidence(model: Model, labelled: Labelled, described: Batch, som: SOM
         make_view(features, values, filled[rows], described.rows[rows], labels[rows], outlier[rows], sum(sizes)),
         make_pool(model.preparer, X, labels, uniform, sizes),
         [_typical(filled, present, rows[labels[rows] == group]) for group in range(len(sizes))[:MOST_GROUPS_IN_FULL]],
-        model.grouping.memberships(filled[few], 1),
+        model.grouping.memberships(X[few], 1),
         som,
-        _drifts(filled[rows], labels[rows]),
+        _explained(X[rows], [feature.type for feature in features], labels[rows], weights),
     )
-
-
-def _drifts(X: np.ndarray, labels: np.ndarray) -> bool:
-    """Whether, within groups, most columns hardly change from a row to the next. Sorting does that to one only."""
-    same = np.flatnonzero(np.diff(labels) == 0)
-    if len(same) < _FEWEST_STEPS:
-        return False
-    steps = np.square(X[same + 1] - X[same], dtype=np.float64).mean(axis=0)
-    spreads = np.square(X - group_means(X, labels)[0][renumbered(labels)]).mean(axis=0)
-    slow = np.count_nonzero(steps < 0.5 * spreads)  # independent rows give twice the spread
-    return bool(slow > max(1, np.count_nonzero(spreads) / 2))
 
 
 def _typical(X: np.ndarray, present: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -69,3 +58,13 @@ def _typical(X: np.ndarray, present: np.ndarray, rows: np.ndarray) -> np.ndarray
         return rows
     distances = np.abs(X[rows] - np.median(X[rows], axis=0)).sum(axis=1)
     return rows[np.lexsort((distances, -present[rows]))[:_TYPICAL_ROWS]]
+
+
+def _explained(X: np.ndarray, columns: list[ColumnType], labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The correlation ratio of a number, and Goodman and Kruskal's tau of a category."""
+    encoding, k = Encoding.fit(X, columns), labels.max() + 1
+    present = ~np.isnan(features := encoding(X).astype(np.float64))
+    counts, features = label_sums(present.astype(np.float64), labels, k, weights)[0] + 1e-12, np.nan_to_num(features)
+    centred = (features - weights @ features / counts.sum(axis=0)) * present
+    between = (np.square(label_sums(centred, labels, k, weights)[0]) / counts).sum(axis=0)
+    return np.bincount(encoding.sources, between) / (np.bincount(encoding.sources, weights @ centred**2) + 1e-300)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from numbers import Integral
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -10,6 +10,7 @@ import agrupa
 from agrupa.analysis.recipe import Recipe
 from agrupa.assignment.grouping import Grouping
 from agrupa.auto.assess import assess
+from agrupa.auto.constraints import GroupCount, fewest_rows, wanted_ks
 from agrupa.checks import check_n_clusters
 from agrupa.matrix.typed_rows import TypedRows
 from agrupa.messages import count_of
@@ -40,18 +41,20 @@ class Clustering:
     grouping: Grouping
     verdict: str
     borders: np.ndarray
+    drifts: bool
+    relevant: np.ndarray | None  # of each column, if the method weighs them
     som: SOM | None
     notes: list[str]
 
 
-def check_method(method: str, n_clusters: int | None, min_size: int | None) -> str:
+def check_method(method: str, n_clusters: GroupCount, min_size: float | None) -> str:
     """The method's name in its usual spelling. Called before the table is read, so that a slip costs no wait."""
     name = str(method).strip().lower().replace("_", "-").replace("k-means", "kmeans")
     if name not in METHODS:
         raise ValueError(f"There is no method {method!r}; the methods are {', '.join(METHODS)}.")
-    for what, number in (("number of groups (-k)", n_clusters), ("smallest size of a group (--min-size)", min_size)):
-        if number is not None and (not isinstance(number, Integral) or number < 1):
-            raise ValueError(f"The {what} must be a whole number from 1, not {number!r}.")
+    fewest_rows(min_size, 1, "The smallest size of a group (--min-size)")
+    if wanted_ks(n_clusters, "The number of groups (-k)") and name != "auto" and not isinstance(n_clusters, Integral):
+        raise ValueError("Only the method auto takes a range of numbers of groups (-k).")
     if n_clusters is not None and name in WITH_K:
         raise ValueError(f"The method {name} finds the number of groups itself; to fix it, use ascak or soinak.")
     if min_size is not None and name != "auto":
@@ -60,14 +63,15 @@ def check_method(method: str, n_clusters: int | None, min_size: int | None) -> s
 
 
 def run_method(recipe: Recipe, typed: TypedRows) -> Clustering:
-    method, k, X = recipe.method, recipe.n_clusters, typed.complete
+    method, k = recipe.method, recipe.n_clusters
     shared: dict[str, Any] = {"random_state": recipe.random_state, "n_jobs": recipe.n_jobs}
-    if k is not None:
-        check_n_clusters(k, X)
     if method == "auto":
         auto = agrupa.AutoCluster(k, min_size=recipe.min_size, **shared).fit(typed)
-        return Clustering(replace(auto.grouping_, donors=typed.donors), auto.verdict_, auto.borders_, None, [])
-    if k is None and method in NEED_K:
+        return Clustering(auto.grouping_, auto.verdict_, auto.borders_, auto.drifts_, auto.relevant_, None, [])
+    X, k = typed.complete, cast(int | None, k)
+    if k is not None:
+        check_n_clusters(k, X)
+    elif method in NEED_K:
         k = agrupa.select_k(X, **shared).best_k
     rows = X if method in TAKE_BLOCKS else stand_in(X, k or 1, generator(recipe.random_state), recipe.n_jobs)
     if method == "kmeans":
@@ -81,10 +85,10 @@ def run_method(recipe: Recipe, typed: TypedRows) -> Clustering:
         prototypes, labels = fitted.prototypes_, fitted.prototype_labels_
     else:
         prototypes, labels = fitted.cluster_centers_, np.arange(len(fitted.cluster_centers_))
-    found = assess(X, prototypes, labels, **shared, everyone=typed.usable)
-    grouping = replace(found.grouping, donors=typed.donors, fuzzifier=float(fitted.m_) if method == "fcm" else None)
+    grouping, verdict = assess(typed, prototypes, labels, **shared)
+    grouping = replace(grouping, fuzzifier=float(fitted.m_) if method == "fcm" else None)
     som = first if isinstance(first := getattr(fitted, "first_", None), SOM) else None
     if som:
         del som.labels_  # they would keep the stored matrix alive
     note = f"The method {method} learnt from {count_of(stand_in_size(X), 'row')} drawn at random, and remote ones."
-    return Clustering(grouping, found.verdict, found.borders, som, [note] if len(rows) < len(X) else [])
+    return Clustering(grouping, *verdict, None, som, [note] if len(rows) < len(X) else [])

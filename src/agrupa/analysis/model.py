@@ -54,7 +54,7 @@ class Model(Saved):
         shares = np.isnan(self.preparer.encoder(table)(table.sample)).mean(axis=0)
         emptiest, names = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)], self.columns
         if named := some_of(f"{shortened(names[at], 40)} ({max(shares[at], 0.01):.0%})" for at in emptiest):
-            table.notes.append(f"Gaps and new values were filled in from similar rows: {named}.")
+            table.notes.append(f"Gaps and new values were left out of the comparison: {named}.")
         progress("Labelling the rows")
         return label_table(table, self.preparer, self.grouping)
 

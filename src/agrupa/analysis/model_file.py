@@ -4,6 +4,7 @@ import io
 import json
 import zipfile
 import zlib
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -11,14 +12,16 @@ from typing import Any
 import numpy as np
 
 from agrupa import __version__
-from agrupa.assignment.grouping import ARRAYS, Grouping
+from agrupa.assignment.grouping import Cells, Grouping, Prototypes
+from agrupa.assignment.metric import Metric
 from agrupa.io.limits import MAX_MODEL_BYTES, check_limit
+from agrupa.matrix.encoding import Encoding
 from agrupa.preprocessing.feature import Feature
 from agrupa.preprocessing.numbers import Scaler
 from agrupa.preprocessing.preparer import TablePreparer
 from agrupa.schema.column_format import ColumnFormat
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _HEADER = "header.json"
 _DAMAGE = (
     zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, AttributeError, RuntimeError,
@@ -45,10 +48,18 @@ def write_model(path: Path, model: Saved) -> None:
         "verdict": model.verdict,
         "fuzzifier": model.grouping.fuzzifier,
         "keep_totals": model.preparer.keep_totals_,
+        "dtype": model.preparer.dtype_.name,
         "features": [*map(_saved_feature, model.preparer.features_)],
     }
-    arrays = {"donors": model.preparer.donors_, "numbering": np.arange(model.grouping.n_clusters)}
-    arrays |= {f"grouping/{name}": getattr(model.grouping, name) for name in ARRAYS}
+    grouping = model.grouping
+    arrays = {"scales": grouping.scales, "origin": grouping.metric.origin, "transform": grouping.metric.transform}
+    for part, own in (
+        ("encoding", grouping.metric.encoding),
+        ("prototypes", grouping.prototypes),
+        ("cells", grouping.cells),
+    ):
+        arrays |= {f"{part}/{name}": array for name, array in own._asdict().items()}
+    arrays |= {} if grouping.donors is None else {"donors": grouping.donors}
     with zipfile.ZipFile(path, "w") as archive:
         # A bare ZipInfo has a fixed date, so that the same model gives the same bytes.
         archive.writestr(zipfile.ZipInfo(_HEADER), json.dumps(header, indent=1), zipfile.ZIP_DEFLATED)
@@ -85,20 +96,37 @@ def _model_of(header: dict[str, Any], archive: zipfile.ZipFile) -> Saved:
         # Read whole, so that the zip's checksum is verified.
         return np.lib.format.read_array(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)
 
-    donors, numbering = array("donors"), array("numbering")
-    preparer = TablePreparer.restored([*map(_feature_of, header["features"])], donors, bool(header["keep_totals"]))
-    fuzzifier = None if header["fuzzifier"] is None else float(header["fuzzifier"])
-    grouping = Grouping(**{name: array(f"grouping/{name}") for name in ARRAYS}, donors=donors, fuzzifier=fuzzifier)
-    if not (
-        donors.dtype in (np.float32, np.float64)
-        and donors.shape[1:] == (len(preparer.features_),) == grouping.prototypes.shape[1:]
-        and len(donors)
-        and np.isfinite(donors).all()
-        and numbering.dtype.kind == "i"
-        and np.array_equal(np.sort(numbering), np.arange(grouping.n_clusters))
-    ):
+    def part(folder: str, kind: Any) -> Any:
+        return kind(*(array(f"{folder}/{name}") for name in kind._fields))
+
+    features, fuzzifier = [*map(_feature_of, header["features"])], header["fuzzifier"] and float(header["fuzzifier"])
+    donors = array("donors") if "donors.npy" in archive.namelist() else None
+    if header["format_version"] == 1:
+        grouping, dtype = _grouping_of_format_1(array, fuzzifier), array("donors").dtype
+    else:
+        metric, dtype = (
+            Metric(part("encoding", Encoding), array("origin"), array("transform")),
+            np.dtype(header["dtype"]),
+        )
+        grouping = Grouping(
+            metric, part("prototypes", Prototypes), part("cells", Cells), array("scales"), fuzzifier, donors
+        )
+    if dtype not in (np.float32, np.float64) or set(grouping.metric.encoding.sources) != set(range(len(features))):
         raise ValueError("The parts of the model do not fit together.")
-    return Saved(preparer, grouping.renumbered(numbering), str(header["method"]), str(header["verdict"]))
+    preparer = TablePreparer.restored(features, dtype, bool(header["keep_totals"]))
+    return Saved(preparer, grouping, str(header["method"]), str(header["verdict"]))
+
+
+def _grouping_of_format_1(array: Callable[[str], np.ndarray], fuzzifier: float | None) -> Grouping:
+    """It had plain distances, donor rows for missing cells, and the groups' labels in an array of their own."""
+    means, labels, numbering = array("grouping/prototypes"), array("grouping/prototype_labels"), array("numbering")
+    cells = Cells(*(array(f"grouping/{name}") for name in ("cells", "cell_labels", "cell_reach", "cell_softness")))
+    prototypes, width = Prototypes(means, labels, np.zeros(len(means))), means.shape[1]
+    scales = np.full(width, np.sqrt(2 / np.median(cells.softness)))
+    grouping = Grouping(Metric.plain(width), prototypes, cells, scales, fuzzifier, array("donors"))
+    if numbering.dtype.kind != "i" or not np.array_equal(np.sort(numbering), np.arange(grouping.n_clusters)):
+        raise ValueError("The groups' labels make no sense.")
+    return grouping.renumbered(numbering)
 
 
 def _saved_feature(feature: Feature) -> dict[str, Any]:

@@ -6,6 +6,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from agrupa.auto.constraints import GroupCount
 from agrupa.io.source import ReadOptions
 from agrupa.schema.choices import Choices
 
@@ -21,9 +24,9 @@ def file_name(data: Any) -> str | None:
 @dataclass(frozen=True)
 class Recipe:
     file: str | None
-    n_clusters: int | None
+    n_clusters: GroupCount
     method: str
-    min_size: int | None
+    min_size: float | None
     random_state: int
     n_jobs: int | None
     choices: Choices
@@ -43,9 +46,9 @@ class Recipe:
     def _options(self) -> dict[str, Any]:
         choices = self.choices
         options = {
-            "n_clusters": self.n_clusters and int(self.n_clusters),
+            "n_clusters": _plain(self.n_clusters),
             "method": self.method,
-            "min_size": self.min_size and int(self.min_size),
+            "min_size": _plain(self.min_size),
             "columns": choices.columns,
             "ignore": choices.ignore,
             "roles": {**choices.roles, **choices.orders},
@@ -58,7 +61,14 @@ class Recipe:
         return {name: value for name, value in given.items() if value != _DEFAULTS.get(name)}
 
 
+def _plain(value: Any) -> Any:
+    """Python's own numbers, which print as they are typed."""
+    return tuple(map(int, value)) if np.ndim(value) else np.asarray(value).item()
+
+
 def _arguments(name: str, value: Any) -> list[str]:
+    if name == "n_clusters" and isinstance(value, tuple):
+        return ["-".join(map(str, value))]
     if isinstance(value, dict):
         return [f"{column}={'ordinal:' + '<'.join(to) if isinstance(to, list) else to}" for column, to in value.items()]
     if isinstance(value, list | tuple):

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from numbers import Integral
 
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
 from agrupa.analysis.methods import NEED_K, WITH_K, run_method
 from agrupa.analysis.recipe import Recipe
-from agrupa.checks import count_distinct_rows
+from agrupa.auto.constraints import fewest_rows
 from agrupa.kernels.chunks import map_tasks
 from agrupa.kernels.rows import internal_rows
 from agrupa.matrix.imputation import imputed
@@ -17,15 +18,16 @@ from agrupa.matrix.labels import cross_counts
 from agrupa.matrix.sampling import rows_of_rare_groups
 from agrupa.messages import some_of
 from agrupa.model_selection.stability import best_jaccard, draw_subsamples, share_kept
-from agrupa.options import spread_rows
+from agrupa.options import TooFewRows, spread_rows
 from agrupa.preprocessing.preparer import TablePreparer
-from agrupa.report.findings import Alternative, Stability
+from agrupa.report.findings import Alternative, BestCut, Stability
 from agrupa.validity.crisp import silhouette
 
 _POOL_ROWS, _SCARCE_ROWS, _MOST_RARE_ROWS = 8_000, 15, 600
 _REFITS = 6
 _USUAL_ROWS, _MOST_ROWS, _ROWS_PER_GROUP, _FEWEST_ROWS = 2_000, 4_000, 80, 5
 _USUAL_CELLS, _ROWS_AT_ANY_WIDTH = 100_000, 500
+_CUT_RANGE = 2, 6
 _ALTERNATIVES, _SILHOUETTE_ROWS = 3, 800
 
 
@@ -47,12 +49,14 @@ class Pool:
 
     def refit(self, recipe: Recipe, draw: np.ndarray) -> tuple[np.ndarray, str] | None:
         """Labels and verdict, or None if these rows are too few for the groups asked for."""
-        rows, k = self.rows[draw], recipe.n_clusters
-        typed = self.preparer.typed(internal_rows(rows))
-        if len(rows) < _FEWEST_ROWS or (k and count_distinct_rows(typed.complete, k) < k):
+        rows, fewest = self.rows[draw], fewest_rows(recipe.min_size, sum(self.sizes))
+        min_size = fewest and max(1, fewest * len(rows) // sum(self.sizes))
+        if len(rows) < _FEWEST_ROWS:
             return None
-        min_size = recipe.min_size and max(1, recipe.min_size * len(rows) // sum(self.sizes))
-        found = run_method(replace(recipe, min_size=min_size, n_jobs=1), typed)
+        try:
+            found = run_method(replace(recipe, min_size=min_size, n_jobs=1), self.preparer.typed(internal_rows(rows)))
+        except TooFewRows:
+            return None
         return found.grouping.predict(rows, 1), found.verdict
 
     def shared_rows(self, draw: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -81,7 +85,18 @@ def measure_stability(pool: Pool, recipe: Recipe) -> Stability:
     overlaps = np.reshape([best_jaccard(shared) for shared, _ in done], (-1, len(pool.sizes)))
     by_group = np.ma.masked_invalid(overlaps).mean(axis=0).filled(np.nan)
     agreement = float(np.mean([share_kept(shared) for shared, _ in done])) if done else np.nan
-    return Stability(len(draws[0]), counts, verdicts, agreement, by_group, recipe.n_clusters is not None)
+    return Stability(len(draws[0]), counts, verdicts, agreement, by_group, isinstance(recipe.n_clusters, Integral))
+
+
+def find_best_cut(pool: Pool, recipe: Recipe) -> BestCut | None:
+    """The segments to offer for rows that have no groups; None if the rows cannot be cut."""
+    recipe = replace(recipe, method="auto", n_clusters=_CUT_RANGE)
+    if (found := pool.refit(recipe, np.arange(len(pool.rows)))) is None:
+        return None
+    shares = np.bincount(found[0]) / len(pool.rows)
+    pool = replace(pool, labels=found[0], sizes=np.round(shares * sum(pool.sizes)).astype(int).tolist())
+    recipe = replace(recipe, n_clusters=len(shares))
+    return BestCut(len(shares), shares.tolist(), measure_stability(pool, recipe), recipe.command())
 
 
 def find_alternatives(pool: Pool, recipe: Recipe, stability: Stability) -> list[Alternative]:

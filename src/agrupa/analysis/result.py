@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -17,12 +17,12 @@ from agrupa.analysis.measures import Measured, measure_table
 from agrupa.analysis.methods import Clustering
 from agrupa.analysis.model import Model
 from agrupa.analysis.recipe import Recipe
-from agrupa.analysis.refits import find_alternatives, measure_stability
+from agrupa.analysis.refits import find_alternatives, find_best_cut, measure_stability
 from agrupa.analysis.report_content import column_lines, typical_rows
 from agrupa.io.output_files import write_files
-from agrupa.messages import count_of, some_of
-from agrupa.report.findings import Alternative, Findings, Group, Profile, Stability, View
-from agrupa.report.wording import headline
+from agrupa.messages import count_of, shortened, some_of
+from agrupa.report.findings import Alternative, BestCut, Findings, Group, Profile, Stability, View
+from agrupa.report.wording import headline, percent
 from agrupa.schema.batch import Batch
 
 _FEW_ROWS = 30
@@ -85,12 +85,14 @@ class Result:
     def notes(self) -> list[str]:
         """What was decided about the file and its rows, in sentences."""
         notes = [*self.labelled.table.notes, *self.clustering.notes]
-        if n_filled := self.row_counts[1:-1].sum():
-            notes.append(f"Gaps and rare values were filled in from similar rows, in {count_of(n_filled, 'row')}.")
+        if n_incomplete := self.row_counts[1:-1].sum():
+            notes.append(
+                f"Labelled by their other cells, as they have gaps or rare values: {count_of(n_incomplete, 'row')}."
+            )
         notes += self.labelled.row_notes()
         if self.verdict == "none" and self.n_rows < _FEW_ROWS:
             notes.append("So few rows can show only groups that lie very far apart.")
-        if self.n_clusters > 1 and self.evidence.drifts:
+        if self.n_clusters > 1 and self.clustering.drifts:
             notes.append(
                 "Each row is much like the one before it, as in a log over time, "
                 "so the groups may be mere stretches of a drift."
@@ -132,6 +134,18 @@ class Result:
         return find_alternatives(self.evidence.pool, self.recipe, self.stability)
 
     @cached_property
+    def best_cut(self) -> BestCut | None:
+        """Where no groups were found, the best cut into segments: its ``n_clusters``, ``stability`` and ``command``."""
+        offered = self.verdict == "none" and self.n_clusters == 1
+        return find_best_cut(self.evidence.pool, self.recipe) if offered else None
+
+    @property
+    def importance(self) -> pd.Series:
+        """For each column in use, the share of its variation that lies between the groups; the highest first."""
+        shares = pd.Series(self.evidence.explained, self.model.columns, name="importance").round(6)
+        return shares.sort_values(ascending=False, kind="stable")
+
+    @cached_property
     def measured(self) -> Measured:
         values = self.labelled.table.schema.values(self.described)
         return measure_table(values, self.model.preparer.columns_, self.evidence.labels, self.n_clusters, self.sizes)
@@ -159,7 +173,14 @@ class Result:
         for name, reason in self.set_aside.items():
             aside[reason].append(name)
         used = f"Used {count_of(len(self.model.columns), 'column')}: {some_of(self.model.columns, 8)}."
-        return [used, *(f"Set aside ({reason}): {some_of(names)}." for reason, names in aside.items())]
+        notes, relevant = [used], self.clustering.relevant
+        if self.n_clusters > 1 and len(self.model.columns) > 1:
+            top = (f"{shortened(name, 40)} {percent(share)}" for name, share in self.importance[:5].items())
+            notes.append(f"The groups explain most of: {some_of(top)}.")
+            if relevant is not None and not relevant.all():
+                idle = some_of(np.array(self.model.columns)[~relevant])
+                notes.append(f"Weighed little, as they go with no other column: {idle}.")
+        return [*notes, *(f"Set aside ({reason}): {some_of(names)}." for reason, names in aside.items())]
 
     def __repr__(self) -> str:
         return f"<agrupa.Result: {headline(self.verdict, self.n_clusters)} in {count_of(self.n_rows, 'row')}>"
@@ -198,6 +219,7 @@ class Result:
         from agrupa.report.cluster_page import cluster_page  # Matplotlib is slow to import
 
         typical = enumerate(self.evidence.typical if self.n_clusters > 1 else [])
+        importance = self.importance.to_dict() if self.n_clusters > 1 else {}
         findings = Findings(
             name=self.labelled.table.source.name,
             n_rows=self.n_rows,
@@ -213,8 +235,11 @@ class Result:
             memberships=self.evidence.memberships,
             som=self.evidence.som,
             alternatives=self.alternatives,
+            best_cut=self.best_cut,
             notes=self.notes,
-            columns=column_lines(self.model.preparer),
+            columns=[
+                replace(own, importance=importance.get(own.name, np.nan)) for own in column_lines(self.model.preparer)
+            ],
             command=self.command,
         )
         path.write_text(cluster_page(findings), "utf-8", errors="replace")

@@ -9,6 +9,7 @@ from agrupa.analysis.model import Model
 from agrupa.analysis.pipeline import prepare
 from agrupa.analysis.recipe import Recipe, file_name
 from agrupa.analysis.result import Result
+from agrupa.auto.constraints import GroupCount
 from agrupa.io.opening import Streaming
 from agrupa.io.source import ReadOptions
 from agrupa.messages import count_of
@@ -17,14 +18,14 @@ from agrupa.schema.inference import Progress, quietly
 
 def cluster(
     data: Any,
-    n_clusters: int | None = None,
+    n_clusters: GroupCount = None,
     *,
     columns: Sequence[Any] | None = None,
     ignore: Sequence[Any] | None = None,
     roles: Mapping[Any, Any] | None = None,
     weights: Mapping[Any, float] | None = None,
     scale: str = "auto",
-    min_size: int | None = None,
+    min_size: float | None = None,
     method: str = "auto",
     random_state: int = 0,
     n_jobs: int | None = None,
@@ -39,7 +40,7 @@ def cluster(
     data
         A file, a folder of Parquet files, a pandas, polars or Dask data frame, or an array.
     n_clusters
-        The number of groups; by default the method finds it.
+        The number of groups or, for the method "auto", a range such as (4, 6). By default the method finds it.
     columns, ignore
         The only columns to use, and columns to leave out.
     roles
@@ -49,7 +50,7 @@ def cluster(
     scale
         "auto", "none", "zscore", "mad" or "range".
     min_size
-        The fewest rows that make a group, for the method "auto".
+        The fewest rows that make a group, or their share, for the method "auto".
     method
         "auto", "somk", "somak", "ascak", "soinak", "soinn", "asca", "ant-kmeans", "kmeans" or "fcm".
     stream

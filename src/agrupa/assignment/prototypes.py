@@ -1,82 +1,102 @@
-"""Condense labelled rows into cells, and into prototypes that give those rows their labels back."""
+"""Condense labelled rows into a grouping that gives those rows their labels back, and holds none of them."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from agrupa.kernels.kmeans import kmeans
-from agrupa.kernels.nearest import nearest, nearest_in_chunk
+from agrupa.assignment.cells import FEWEST_ROWS, Cut, concealed, cut_groups, describe_cells
+from agrupa.assignment.grouping import Grouping, Prototypes, nearest_with_offsets
+from agrupa.assignment.metric import Metric
 from agrupa.kernels.neighbours import k_nearest
-from agrupa.matrix.labels import ranked, rows_by_label
+from agrupa.kernels.sums import label_sums
 from agrupa.methods.prototypes import group_means
 
-_MOST_CELLS, _FEW_WRONG, _CASCADE = 1024, 0.01, 10
+_MOST_CELLS, _FEW_WRONG = 1024, 0.002
+_PRICE_OF_A_CELL = 0.1  # in mislabelled rows
 
 
-class Cells(NamedTuple):
-    """The cell fields of a ``Grouping``."""
-
-    cells: np.ndarray
-    cell_labels: np.ndarray
-    cell_reach: np.ndarray
-    cell_softness: np.ndarray
+class _Option(NamedTuple):
+    wrong: float
+    metric: Metric
+    cut: Cut
+    offsets: np.ndarray
 
 
-def make_cells(X: np.ndarray, labels: np.ndarray, dimension: float) -> Cells:
-    """Cut each group into cells. X must be in random order: its first rows are the starting centres."""
-    groups = [X[rows] for rows in rows_by_label(labels)]
-    counts = np.sqrt([len(rows) for rows in groups])
-    counts = np.maximum(counts * min(1, _MOST_CELLS / counts.sum()), 1).astype(int)
-    cells = _cells(X, groups, counts, dimension)
-    # Among columns of noise, cells follow the noise. Where whole groups place more rows right, they are the cells.
-    errors = np.count_nonzero(cells.cell_labels[nearest(X, cells.cells)[0]] != labels)
-    means = group_means(X, labels)[0]
-    if not errors or np.count_nonzero(nearest(X, means)[0] != labels) >= errors:
-        return cells
-    cells = _cells(X, groups, np.ones_like(counts), dimension)
-    # Between Gaussians, the softness is twice the variance along the line to the nearest other mean.
-    steps = means[k_nearest(means, means, 2)[0][:, 1]] - means
-    along = np.array([np.var(rows @ step) / (step @ step or 1) for rows, step in zip(groups, steps, strict=True)])
-    return cells._replace(cell_softness=np.where(along > 0, 2 * along, cells.cell_softness))
+def fit_grouping(
+    rows: np.ndarray, labels: np.ndarray, distinct: np.ndarray, metric: Metric, dimension: float
+) -> Grouping:
+    """The rows are in random order. ``distinct`` marks one row of each set of equal ones.
+
+    Cells follow curved groups, and means are better among columns of noise. Whichever places more rows right is
+    kept, under the given metric or the groups' own Mahalanobis distance.
+    """
+    features, scales = _completed(metric.encoding(rows), labels)
+    points, sizes = metric.place(features), np.bincount(labels, distinct)
+    usual, means, fine = _counts(np.sqrt(sizes), sizes), np.ones(len(sizes), int), _counts(sizes / 7, sizes)
+    options = [_option(metric, points, labels, distinct, usual)]
+    if options[0].wrong > _FEW_WRONG * len(rows):
+        whitened = metric.whitened(points - group_means(points, labels)[0][labels])
+        white, offsets = whitened.place(features), 2 * np.log(np.bincount(labels).max() / np.bincount(labels))
+        options += [_option(metric, points, labels, distinct, counts) for counts in (means, fine)]
+        options += [_option(whitened, white, labels, distinct, counts) for counts in (usual, means)]
+        options += [_option(whitened, white, labels, distinct, means, offsets)]
+    _, metric, cut, offsets = min(options, key=lambda own: own.wrong + _PRICE_OF_A_CELL * len(own.offsets))
+    centres = concealed(cut.means(features), cut.n_distinct < FEWEST_ROWS, features, metric)
+    cells = describe_cells(centres, cut.labels, metric, metric.place(features), labels, dimension)
+    return Grouping(metric, Prototypes(centres, cut.labels, offsets), cells, scales)
 
 
-def _cells(X: np.ndarray, groups: list[np.ndarray], counts: np.ndarray, dimension: float) -> Cells:
-    parts = [_cut(rows, count, max(dimension, 1)) for rows, count in zip(groups, counts, strict=True)]
-    cell_labels = np.repeat(np.arange(len(groups)), [len(centres) for centres, _ in parts])
-    scales = np.concatenate([scales for _, scales in parts], axis=1)
-    # A group of equal rows has no spread of its own.
-    if not scales.all():
-        scales[scales == 0] = max(np.median(scales), 1e-3 * float(np.ptp(X, axis=0).max()) ** 2) or 1
-    return Cells(np.concatenate([centres for centres, _ in parts]), cell_labels, *scales)
+def grouping_around(
+    prototypes: Prototypes, rows: np.ndarray, labels: np.ndarray, distinct: np.ndarray, dimension: float
+) -> Grouping:
+    """For a method that has prototypes of its own, from complete rows with the labels that those give them."""
+    metric, sizes = Metric.plain(rows.shape[1]), np.bincount(labels, distinct)
+    counts = _counts(np.sqrt(sizes), sizes), np.ones(len(sizes), int)
+    cut = min((_option(metric, rows, labels, distinct, own) for own in counts), key=lambda own: own.wrong).cut
+    centres = concealed(cut.means(rows), cut.n_distinct < FEWEST_ROWS, rows, metric)
+    cells = describe_cells(centres, cut.labels, metric, rows, labels, dimension)
+    return Grouping(metric, prototypes, cells, _completed(rows, labels)[1])
 
 
-def _cut(X: np.ndarray, count: int, dimension: float) -> tuple[np.ndarray, np.ndarray]:
-    """The centres of a group's cells, and their reach and softness."""
-    centres, cell, _ = kmeans(X, X[:count], max_iter=3)
-    # A cell of one or two rows would shelter outliers.
-    sizes = np.bincount(cell, minlength=count)
-    centres = centres[sizes >= min(3, int(sizes.max()))]
-    cell, distance = nearest_in_chunk(X, centres)
-    # Nor may one wild row widen a cell.
-    far = 4 * ranked(distance, 0.95 - 0.5 / len(X))
-    spread = np.bincount(cell, distance.clip(max=far), len(centres)) / np.bincount(cell, None, len(centres)).clip(1)
-    usual = ranked(spread[cell], 0.5)
-    # Distances vary less in more dimensions. The factors match confidence to the error rate on generated groups.
-    reach = max(usual * (1 + 4 / np.sqrt(dimension)) ** 2, far)
-    return centres, np.array([np.full(len(centres), reach), np.maximum(spread, usual) * 5 / dimension**1.3])
+def _completed(features: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Missing cells take their group's mean. Also one over each feature's spread within groups."""
+    present, k = ~np.isnan(features), labels.max() + 1
+    known = features if present.all() else np.where(present, features, 0)
+    sums, counts = label_sums(known, labels, k)[0], label_sums(present.astype(known.dtype), labels, k)[0]
+    seen = np.maximum(counts.sum(axis=0), 1)
+    overall = sums.sum(axis=0) / seen
+    means = np.where(counts >= FEWEST_ROWS, sums / np.maximum(counts, 1), overall)
+    if not present.all():
+        features = np.where(present, features, means[labels]).astype(features.dtype)
+    offsets = features - means[labels]
+    within, between = np.einsum("ij,ij->j", offsets, offsets), (counts * np.square(means - overall)).sum(axis=0)
+    spreads = np.sqrt((within + 0.02 * between) / seen)
+    return features, np.divide(1, spreads, out=np.zeros_like(spreads), where=spreads > 1e-150)
 
 
-def faithful_prototypes(X: np.ndarray, labels: np.ndarray, cells: Cells) -> tuple[np.ndarray, np.ndarray]:
-    """The cells, plus the rows that they would mislabel (after Hart 1968). Equal rows must have equal labels."""
-    kept = wrong = cells.cell_labels[nearest(X, cells.cells)[0]] != labels
-    # Among columns of noise, each row that is added can draw in more of other groups than it saves.
-    few_wrong = (np.bincount(labels, wrong) <= _FEW_WRONG * np.bincount(labels)).all()
-    most = _CASCADE * (wrong.sum() + 1) if few_wrong and len(cells.cells) == labels.max() + 1 else len(X)
-    found = cells.cells, cells.cell_labels
-    while wrong.any():
-        if kept.sum() > most:
-            return cells.cells, cells.cell_labels
-        found = np.concatenate([X[kept], cells.cells]), np.concatenate([labels[kept], cells.cell_labels])
-        wrong = (found[1][nearest(X, found[0])[0]] != labels) & ~kept
-        kept = kept | wrong
-    return found
+def _counts(wanted: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    return np.minimum(wanted * min(1, _MOST_CELLS / wanted.sum()), sizes / (FEWEST_ROWS + 1)).clip(1).astype(int)
+
+
+def _option(
+    metric: Metric,
+    points: np.ndarray,
+    labels: np.ndarray,
+    distinct: np.ndarray,
+    counts: np.ndarray,
+    offsets: np.ndarray | None = None,
+) -> _Option:
+    cut = cut_groups(points, labels, distinct, counts)
+    centres = cut.means(points)
+    if offsets is not None or len(centres) == 1:
+        offsets = np.zeros(1) if offsets is None else offsets
+        found = cut.labels[nearest_with_offsets(points, centres, offsets)]
+    else:
+        # A row draws its own cell towards it, which new rows will not do.
+        (index, squared), offsets = k_nearest(points, centres, 2), np.zeros(len(centres))
+        sizes = np.bincount(cut.cell[cut.cell >= 0])[index[:, 0]]
+        own = (index[:, 0] == cut.cell) & (counts[labels] > 1)
+        second = own & (squared[:, 0] * np.square(sizes / np.maximum(sizes - 1, 1)) > squared[:, 1])
+        found = cut.labels[np.where(second, index[:, 1], index[:, 0])]
+    lost = labels.max() + 1 - len(np.unique(found))
+    return _Option(np.count_nonzero(found != labels) + lost * len(labels), metric, cut, offsets)

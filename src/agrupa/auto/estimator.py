@@ -7,22 +7,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 
-from agrupa.assignment.prototypes import faithful_prototypes, make_cells
-from agrupa.auto.assess import conclude
-from agrupa.auto.fixed_k import divide, towards_k_groups
-from agrupa.auto.isolated import find_isolated, with_isolated
-from agrupa.auto.sample import Sample, draw_sample, sample_size
-from agrupa.auto.search import Partition, find_groups, usual_smallest
-from agrupa.checks import blocks_to_fit, check_n_clusters, count_distinct_rows, row_by_row, rows_to_predict
+from agrupa.assignment.sizes import numbered_by_size
+from agrupa.auto.assess import verdict_on
+from agrupa.auto.borders import merge_order
+from agrupa.auto.constraints import MOST_GROUPS, GroupCount, fewest_rows, wanted_ks
+from agrupa.auto.groupings import condensed, groupings_of_size, isolated_rows, overlooked_groups
+from agrupa.auto.sample import draw_sample
+from agrupa.auto.search import Search
+from agrupa.checks import blocks_to_fit, check_n_clusters, row_by_row, rows_to_predict
 from agrupa.kernels.chunks import one_blas_thread
-from agrupa.kernels.rows import AnyRows, Rows, different_rows, per_row
-from agrupa.matrix.labels import agreed
+from agrupa.kernels.rows import AnyRows, Rows, per_row
 from agrupa.matrix.typed_rows import TypedRows
-from agrupa.options import Seed, check_count, generator
-
-MOST_GROUPS = 1_000
-_FEWEST_TO_TEST = 4
-_ROWS_PER_ISOLATED_GROUP = 100
+from agrupa.options import Seed, TooFewRows, generator
 
 
 class AutoCluster(ClusterMixin, BaseEstimator):
@@ -30,10 +26,10 @@ class AutoCluster(ClusterMixin, BaseEstimator):
 
     Parameters
     ----------
-    n_clusters : int or None, default=None
-        Exactly this many groups, up to 1,000; None finds the number.
-    min_size : int or None, default=None
-        The fewest rows in a group that is found. None sets it from the number of rows.
+    n_clusters : int, (int, int) or None, default=None
+        Exactly this many groups, up to 1,000, or the best number in this range. None finds the number.
+    min_size : int, float or None, default=None
+        The fewest rows in a group, or their share. None sets it from the number of rows.
     random_state : int, RandomState or None, default=0
     n_jobs : int or None, default=None
         Threads; None uses every core. The result does not depend on it.
@@ -51,14 +47,18 @@ class AutoCluster(ClusterMixin, BaseEstimator):
     merges_ : ndarray of shape (n_clusters_ - 1, 4)
         The order in which the groups would merge, as a SciPy linkage.
     prototypes_, prototype_labels_ : ndarray
-        A row takes the label of its nearest prototype.
+        Means of patches of each group. A row takes the label of the nearest, by a distance fitted to the groups.
+    relevant_ : ndarray of shape (n_features,)
+        False for a column that weighed little, as it goes with no other and has no valley.
+    drifts_ : bool
+        Whether the groups may be mere stretches of a log that drifts.
     """
 
     def __init__(
         self,
-        n_clusters: int | None = None,
+        n_clusters: GroupCount = None,
         *,
-        min_size: int | None = None,
+        min_size: float | None = None,
         random_state: Seed = 0,
         n_jobs: int | None = None,
     ) -> None:
@@ -69,23 +69,42 @@ class AutoCluster(ClusterMixin, BaseEstimator):
 
     @one_blas_thread()
     def fit(self, X: ArrayLike | Rows | TypedRows, y: None = None) -> Self:
-        rows = blocks_to_fit(self, X.complete if isinstance(X, TypedRows) else X)
-        self._check_parameters(rows)
-        sample, found, labels = self._search(rows, generator(self.random_state))
-        cells = make_cells(sample.rows, labels, sample.graph.dimension())
-        prototypes = faithful_prototypes(sample.rows, labels, cells)
-        min_size, everyone = (self.n_clusters is None and self.min_size) or 1, getattr(X, "usable", rows)
-        result = conclude(everyone, sample, found, *prototypes, self.n_jobs, cells, min_size)
-        self.grouping_, self.labels_, verdict, self.borders_, self.merges_ = result
-        self.n_clusters_ = self.grouping_.n_clusters
-        self.verdict_ = "none" if self.n_clusters is None and self.n_clusters_ == 1 else verdict
-        self.prototypes_, self.prototype_labels_ = self.grouping_.prototypes, self.grouping_.prototype_labels
-        assign = partial(self.grouping_.assign, n_jobs=self.n_jobs)
-        if isinstance(rows, Rows):
-            self.confidence_ = per_row(rows, lambda block: assign(block).confidence)
-            self.outlier_ = per_row(rows, lambda block: assign(block).outlier)
+        every: AnyRows
+        rows: AnyRows
+        if isinstance(X, TypedRows):
+            every, rows, columns, n_usable = X.every, X.informative, X.columns, int(X.counts[1:].sum())
         else:
-            _, self.confidence_, self.outlier_, _ = assign(rows, labels=self.labels_)
+            every = rows = blocks_to_fit(self, X)
+            columns, n_usable = None, len(rows)
+        ks, fewest, rng = wanted_ks(self.n_clusters), fewest_rows(self.min_size, n_usable), generator(self.random_state)
+        if ks:
+            _check_possible(ks[0], fewest or 1, rows, n_usable)
+        sample = draw_sample(rows, columns, rng, self.n_jobs)
+        search = Search(sample, fewest and fewest * len(sample.rows) // n_usable, rng)
+        isolated = overlooked_groups(rows, search, fewest, rng)
+        if ks is None:
+            natural, grouping = None, condensed(sample, search.labels, isolated)
+            grouping, labels, _ = numbered_by_size(grouping, every, fewest or 1, self.n_jobs)
+        else:
+            natural = search.labels if search.labels.any() else isolated_rows(sample, isolated)
+            for grouping in groupings_of_size(rows, search, isolated, ks, fewest or 1, rng):
+                grouping, labels, sizes = numbered_by_size(grouping, every, fewest or 1, self.n_jobs)
+                if len(sizes) in ks:
+                    break
+            else:
+                raise TooFewRows(f"These rows are too alike to make {ks[0]} groups of {fewest or 1:,} or more.")
+
+        self.grouping_, self.n_clusters_ = grouping, grouping.n_clusters
+        self.verdict_, self.borders_, self.drifts_ = verdict_on(grouping, search, natural, self.n_jobs)
+        self.merges_ = merge_order(self.borders_, self.n_clusters_)
+        self.prototypes_, self.prototype_labels_, _ = grouping.prototypes
+        self.relevant_ = np.isin(range(rows.shape[1]), sample.encoding.sources[sample.order[sample.relevant]])
+        self.labels_, assign = per_row(labels, np.asarray), partial(grouping.assign, n_jobs=self.n_jobs)
+        if isinstance(every, Rows):
+            self.confidence_ = per_row(every, lambda block: assign(block).confidence)
+            self.outlier_ = per_row(every, lambda block: assign(block).outlier)
+        else:
+            _, self.confidence_, self.outlier_, _ = assign(every, labels=self.labels_)
         return self
 
     @row_by_row
@@ -100,30 +119,10 @@ class AutoCluster(ClusterMixin, BaseEstimator):
         rows = rows_to_predict(self, X)
         return self.grouping_.memberships(rows, self.n_jobs)
 
-    def _check_parameters(self, X: AnyRows) -> None:
-        if self.min_size is not None:
-            check_count(self.min_size, "min_size")
-        if self.n_clusters is not None:
-            check_count(self.n_clusters, "n_clusters")
-            if self.n_clusters > MOST_GROUPS:
-                raise ValueError(f"AutoCluster makes at most {MOST_GROUPS:,} groups, not {self.n_clusters:,}.")
-            check_n_clusters(self.n_clusters, X)
 
-    def _search(self, X: AnyRows, rng: np.random.Generator) -> tuple[Sample, Partition, np.ndarray]:
-        """The sample, what density shows in it, and its rows' labels."""
-        k, sample = self.n_clusters, draw_sample(X, rng, self.n_jobs)
-        isolated = find_isolated(X, sample, self.min_size, self.n_jobs)
-        missed = [rng.permutation(ball.rows)[:_ROWS_PER_ISOLATED_GROUP] for ball in isolated]
-        if k is not None and count_distinct_rows(sample.rows, k) < k:
-            missed.append(different_rows(X, k))
-        if missed and sample_size(X) < len(X):
-            sample = draw_sample(X, rng, self.n_jobs, also=np.concatenate(missed))
-
-        smallest = usual_smallest(sample)
-        if self.min_size is not None:
-            smallest = max(_FEWEST_TO_TEST, self.min_size * len(sample.rows) // len(X))
-        found = with_isolated(find_groups(sample, smallest, rng, self.n_jobs), sample, isolated)
-        if k is None:
-            return sample, found, agreed(found.labels, sample.duplicate)
-        labels = towards_k_groups(sample, found, k, smallest, rng, self.n_jobs)
-        return sample, found, divide(sample.rows, agreed(labels, sample.duplicate), k, rng)
+def _check_possible(k: int, fewest: int, rows: AnyRows, n_rows: int) -> None:
+    if k > MOST_GROUPS:
+        raise ValueError(f"AutoCluster makes at most {MOST_GROUPS:,} groups, not {k:,}.")
+    check_n_clusters(k, rows)
+    if k * fewest > n_rows:
+        raise TooFewRows(f"{k} groups of {fewest:,} rows or more take more than the {n_rows:,} rows that there are.")

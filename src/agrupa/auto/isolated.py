@@ -1,21 +1,24 @@
 """Groups too small for the sample to show, but far from everything else. They are sought among all rows."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from agrupa.auto.density.search import usual_smallest
 from agrupa.auto.sample import Sample, sample_size
-from agrupa.auto.search import Partition, usual_smallest
 from agrupa.auto.ties import closed_steps
 from agrupa.kernels.nearest import nearest
 from agrupa.kernels.neighbours import k_nearest
-from agrupa.kernels.rows import AnyRows, farthest, lowest
-from agrupa.matrix.labels import ranked, renumbered
+from agrupa.kernels.rows import AnyRows, Rows, farthest, lowest
+from agrupa.matrix.labels import ranked
 
 _PROBES, _MOST_MATES, _MISSES = 256, 50, 3
 _REMOTE_ROWS = (1_024, 16_384)  # a long table has more stray rows, which would crowd a group out
-_LEAST_GAP = 2.0  # everything else is at least this many times as far from the centre as the group's own rows
-_FEW_VALUES = 100
+# Everything else is twice as far from the centre as the group's own rows; for many rows, down to this many times.
+_LEAST_GAP, _FEW_WITNESSES = 1.3, 20
+_STRAYS = 0.01  # the share of a group's number that may lie in the shell around it
+_TIGHT, _FEW_VALUES = 3.0, 100
 _MOST_NEAR = 200_000  # distances to one centre that are brought together, however many rows there are
 
 
@@ -28,23 +31,30 @@ class Ball(NamedTuple):
         return nearest(X, self.centre)[1] <= self.reach
 
 
-def find_isolated(X: AnyRows, sample: Sample, min_size: int | None, n_jobs: int | None) -> list[Ball]:
-    """A ball around each isolated group."""
+def find_isolated(X: AnyRows, sample: Sample, min_size: int | None, n_jobs: int | None) -> list[np.ndarray]:
+    """The row numbers of each isolated group. Only complete rows count, and no category."""
     copies = sample_size(X) / len(sample.rows)
     fewest = max(2, min_size or int(copies * np.clip(0.3 * np.sqrt(len(X) / copies), 5, 20)))
     most = min(2 * usual_smallest(sample) * len(X) // len(sample.rows), len(X) // 4)
-    if fewest > most:
+    numbers = np.flatnonzero([column.kind != "category" for column in sample.columns])
+    # A probe inside a tiny group would hide it; such a row's last neighbour is far beyond most rows'.
+    last, rows = sample.graph.log_distance[:, -1], sample.rows[:, numbers]
+    probes = rows[(last <= np.quantile(last, 1 - min(0.25, 50 / len(last)))) & ~np.isnan(rows).any(axis=1)][:_PROBES]
+    if fewest > most or not probes.size:
         return []
-    remote, remoteness, probes = _remote_rows(X, sample, n_jobs)
+    if isinstance(X, Rows):
+        X = X.map(partial(_measurements, numbers, probes[0]))
+    far, remoteness = farthest(X, probes, int(np.clip(len(X) // 2_000, *_REMOTE_ROWS)), n_jobs)
+    remote = X[far]
     mates, reach = k_nearest(remote, remote, min(fewest, _MOST_MATES), n_jobs)
     with np.errstate(divide="ignore", invalid="ignore"):
         tightness = np.nan_to_num(remoteness / reach[:, -1])
     dimension = min(sample.graph.dimension(), 3)
     groups: list[Ball] = []
     misses, columns = 0, None
-    while misses < _MISSES and tightness.max() > _LEAST_GAP**2:
+    while misses < _MISSES and tightness.max() > _TIGHT:
         seed = tightness.argmax()
-        columns = columns or [np.unique(column) for column in sample.rows.T]
+        columns = columns or [np.unique(column[~np.isnan(column)]) for column in rows.T]
         centre = remote[mates[seed]].mean(axis=0, keepdims=True, dtype=np.float64)
         ball, is_group = _around(X, centre, probes, _steps(columns, centre), dimension, (fewest, most), n_jobs)
         if is_group and not any(np.isin(ball.rows, other.rows).any() for other in groups):
@@ -52,27 +62,13 @@ def find_isolated(X: AnyRows, sample: Sample, min_size: int | None, n_jobs: int 
         else:
             misses += 1
         tightness[seed] = tightness[mates[seed]] = tightness[ball.holds(remote)] = 0
-    return groups
+    return [ball.rows for ball in groups]
 
 
-def with_isolated(found: Partition, sample: Sample, groups: list[Ball]) -> Partition:
-    """The partition_of, with a label of their own for the rows of each of these groups that the search overlooked."""
-    labels, components, verdict = found.labels.copy(), found.components.copy(), found.verdict
-    for ball in groups:
-        inside = ball.holds(sample.rows)
-        if 2 * inside.sum() < np.isin(labels, labels[inside]).sum():
-            labels[inside], components[inside] = labels.max() + 1, components.max() + 1
-            verdict = "distinct" if verdict == "none" else verdict
-    return Partition(renumbered(labels), renumbered(components), verdict)
-
-
-def _remote_rows(X: AnyRows, sample: Sample, n_jobs: int | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The rows farthest from some ordinary rows (the probes), their squared distances, and the probes."""
-    # A probe inside a tiny group would hide it; such a row's last neighbour is far beyond most rows'.
-    last = sample.graph.log_distance[:, -1]
-    probes = sample.rows[last <= np.quantile(last, 1 - min(0.25, 50 / len(last)))][:_PROBES]
-    remote, distance = farthest(X, probes, int(np.clip(len(X) // 2_000, *_REMOTE_ROWS)), n_jobs)
-    return X[remote], distance, probes
+def _measurements(numbers: np.ndarray, ordinary: np.ndarray, X: np.ndarray) -> np.ndarray:
+    """These columns, with an ordinary row in place of each incomplete one."""
+    X = X if len(numbers) == X.shape[1] else X.take(numbers, axis=1)
+    return np.where(np.isnan(X).any(axis=1, keepdims=True), ordinary, X) if np.isnan(X.min()) else X
 
 
 def _steps(columns: list[np.ndarray], centre: np.ndarray) -> np.ndarray:
@@ -116,11 +112,20 @@ def _around(
     # Tied rows look infinitely tight, so a group is at least as wide as one step of a rating or flag,
     # and reaches half a step past its last row.
     grain = np.minimum(steps, np.abs(X[near[-1:]] - centre)).max()
-    gaps = radii[sizes[0] :] / np.maximum(radii[sizes[0] - 1 : -1] + grain / 2, max(grain, 1e-300))
-    count, gap = sizes[0] + gaps.argmax(), gaps.max()
+    counts = np.arange(sizes[0], len(radii))
+    strays = (_STRAYS * counts).astype(int)
+    inner, outer = radii[counts - 1 - strays], radii[np.minimum(counts + strays, len(radii) - 1)]
+    gaps = outer / np.maximum(inner + grain / 2, max(grain, 1e-300))
+    best = (gaps * radii[counts] / np.maximum(radii[counts - 1], max(grain, 1e-300))).argmax()
+    count, gap = counts[best], gaps[best]
     # Copies are no evidence, unless they are all there is.
     distinct = len(np.unique(radii[:count]))
     witnesses = (distinct if grain < radii[count - 1] else count) - 1
     # Among evenly spread rows, a shell this wide is empty with a chance of gap^-(dimension * witnesses).
-    ball = Ball(centre, squared[count - 1] * (1 if stride == 1 else min(gap, _LEAST_GAP)), near[:count])
-    return ball, bool(gap >= _LEAST_GAP and dimension * witnesses * np.log(gap) > 12)
+    ball = Ball(
+        centre, squared[count - 1] * (1 if stride == 1 else radii[count] / max(radii[count - 1], 1e-300)), near[:count]
+    )
+    return ball, bool(
+        gap >= max(_LEAST_GAP, 1 + min(1, np.sqrt(_FEW_WITNESSES / max(witnesses, 1))))
+        and dimension * witnesses * np.log(gap) > 12
+    )

@@ -1,107 +1,110 @@
-"""The search in a sample: cut it into components, join those, and try overlapping segments on what is left."""
+"""The search for groups in a sample: several families of model propose partitions, and a chooser picks one."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
-from scipy.cluster.hierarchy import DisjointSet
 
-from agrupa.auto.boundary import measure_boundaries
-from agrupa.auto.clumps import find_clumps
-from agrupa.auto.component_graph import ComponentGraph
-from agrupa.auto.cutting import cut_into_components, settled_components
-from agrupa.auto.merge_model import join
-from agrupa.auto.neighbour_graph import FEW_DIMENSIONS
-from agrupa.auto.sample import Sample, on_split_columns
-from agrupa.auto.segments import find_segments
-from agrupa.kernels.nearest import nearest
-from agrupa.matrix.labels import renumbered, rows_by_label
-from agrupa.methods.prototypes import group_means
+from agrupa.auto import chooser, no_groups
+from agrupa.auto.candidates.features import MEASURES, describe, measure, table_features
+from agrupa.auto.candidates.pool import DENSITY, Candidate, Pool
+from agrupa.auto.density.search import search_density, usual_smallest
+from agrupa.auto.given_k import candidates_of_sizes
+from agrupa.auto.one_population import contrasts
+from agrupa.auto.sample import Sample
+from agrupa.kernels.chunks import map_tasks
+from agrupa.matrix.labels import cross_counts
 
-# The log odds that keep two groups apart: above even, since real groups are lumpier than generated ones. Inventing
-# groups is the worst error, so at least one split must pass the higher threshold.
-_THRESHOLD, _FIRST_THRESHOLD = 0.5, 1.0
+_FEWEST_ROWS, _FEWEST_TO_TEST, _FAVOURITES, _MOST_GROUPS = 6, 4, 2, 200
+_SURELY_JOINED, _SURELY_APART = -2.0, 3.0
 
 
-class Partition(NamedTuple):
-    labels: np.ndarray  # for each row of the sample
-    components: np.ndarray  # about Gaussian parts of the groups
-    verdict: str
+class Search:
+    """Each stage runs when it is first needed, with randomness of its own. Labels are of the sample's first rows."""
 
+    def __init__(self, sample: Sample, fewest: int | None, rng: np.random.Generator) -> None:
+        """``fewest`` are the rows of the sample that a group needs, if the user says."""
+        self.sample, self.fewest, self._rngs = sample, fewest or 0, rng.spawn(4)
+        smallest = usual_smallest(sample) if fewest is None else max(_FEWEST_TO_TEST, fewest)
+        self.density = search_density(sample, smallest, rng, sample.n_jobs)
 
-def usual_smallest(sample: Sample) -> int:
-    """The fewest rows of a sample that can show a group among others."""
-    return max(8, int(np.sqrt(len(sample.rows)) / 2))
+    @cached_property
+    def labels(self) -> np.ndarray:
+        """All 0 if there are no groups."""
+        if self.density_is_clear:
+            return self.density.labels()
+        if len(self.sample.rows) >= _FEWEST_ROWS and self.candidates:
+            merits = chooser.merits(*self.described)
+            if no_groups.has_groups(no_groups.evidence(self.sample_evidence(), self.described[0], merits)):
+                return self._on_more_rows(self.candidates[merits.argmax()])
+        return np.zeros(len(self.sample.rows), np.intp)
 
+    def labels_of_size(self, ks: Sequence[int]) -> np.ndarray | None:
+        """The best partition into one of these numbers of groups; None if no family gives one."""
+        if self.labels.max() + 1 in ks:
+            return self.labels
+        if 1 in ks and len(ks) == 1:
+            return np.zeros_like(self.labels)
+        if len(self.sample.rows) < _FEWEST_ROWS or not self.candidates:
+            return None
+        ks = [k for k in ks if 1 < k <= min(len(self.pool.space.scores) // 2, _MOST_GROUPS)]
+        best = np.argsort(-chooser.merits(*self.described), kind="stable")[:_FAVOURITES]
+        candidates, features, rand = self.with_sizes(ks, [self.candidates[at] for at in best])
+        if not (fits := np.flatnonzero([own.k in ks for own in candidates])).size:
+            return None
+        large = np.array([np.bincount(candidates[at].labels).min() >= self._fewest_of_pool for at in fits])
+        return self._on_more_rows(candidates[fits[(chooser.merits(features, rand)[fits] + large).argmax()]])
 
-def find_groups(sample: Sample, smallest: int, rng: np.random.Generator, n_jobs: int | None) -> Partition:
-    found = _search(sample, smallest, rng, n_jobs)
-    if sample.smoothed:  # lumps help to place groups, but are no evidence that there are any
-        sample = sample.smoothed(rng)
-        if found.verdict != "none" and (plain := _search(sample, smallest, rng, n_jobs)).verdict == "none":
-            found = plain
-    clumps = find_clumps(sample.points, sample.graph.dimension())
-    if clumps is not None and clumps.max() >= found.labels.max():
-        return Partition(clumps, clumps, "distinct")
-    if found.verdict != "distinct" and (narrowed := on_split_columns(sample, n_jobs)):
-        clearer = _search(narrowed, smallest, rng, n_jobs)
-        if clearer.verdict == "distinct" and clearer.labels.max() >= found.labels.max():
-            return clearer
-    return found
+    @cached_property
+    def density_is_clear(self) -> bool:
+        """Whether the merge model found groups with no doubt either way, so that other models would add nothing."""
+        groups, joined, apart = self.density.joins[0]
+        measured = np.isin(self.sample.kinds, ("number", "count"))[self.sample.relevant].mean() >= 0.5
+        return bool(groups.any() and measured and joined < _SURELY_JOINED and (apart > _SURELY_APART).all())
 
+    @cached_property
+    def pool(self) -> Pool:
+        return Pool(self.sample, self._rngs[0])
 
-def _search(sample: Sample, smallest: int, rng: np.random.Generator, n_jobs: int | None) -> Partition:
-    component_graph = cut_into_components(sample, smallest, rng, n_jobs)
-    groups = join(component_graph, _THRESHOLD)
-    found = partition_of(
-        component_graph, groups if join(component_graph, _FIRST_THRESHOLD, start=groups).any() else 0 * groups
-    )
-    rows = np.flatnonzero(found.labels == np.bincount(found.labels).argmax())
-    if 2 * len(rows) <= len(found.labels):
-        return found
-    segments = find_segments(sample.columns[rows], sample.rows[np.ix_(rows, sample.telling)], smallest, rng, n_jobs)
-    if segments is None:
-        return found
-    # The spreading of ties served the test; the rows as given place the borders better.
-    given = sample.rows[rows]
-    segments = nearest(given, group_means(given, segments)[0], n_jobs)[0]
-    components = _replaced(found.components, rows, segments)
-    # K-means cuts any curved shape cleanly, so the merge model hears the segments too. Having passed a test, they
-    # meet a lower threshold: the more so where shapes are unlikely, and where little else was found.
-    threshold = (2 * len(rows) / len(components) - 1) * (-2 if sample.graph.dimension(rows) <= FEW_DIMENSIONS else -4)
-    segments = join(ComponentGraph(sample.graph, component_graph.axes, components, found.labels, n_jobs), threshold)[
-        components[rows]
-    ]
-    if segments.min() == segments.max():
-        return found
-    return Partition(_replaced(found.labels, rows, segments), components, "overlapping")
+    @cached_property
+    def candidates(self) -> list[Candidate]:
+        return self.pool.tidied(self.pool.usual(self.density, self._rngs[1]), self._fewest_of_pool)
 
+    @cached_property
+    def described(self) -> tuple[np.ndarray, np.ndarray]:
+        """The candidates' features, and their adjusted Rand indices with each other."""
+        return describe(self.candidates, self._measures, table_features(self.pool, self.density), len(self.candidates))
 
-def _replaced(labels: np.ndarray, rows: np.ndarray, parts: np.ndarray) -> np.ndarray:
-    labels = labels.copy()
-    labels[rows] = labels.max() + 1 + parts
-    return renumbered(labels)
+    def sample_evidence(self) -> np.ndarray:
+        return np.r_[contrasts(self.sample, self._rngs[2]), no_groups.column_features(self.sample)]
 
+    def with_sizes(
+        self, ks: Sequence[int], favourites: list[Candidate]
+    ) -> tuple[list[Candidate], np.ndarray, np.ndarray]:
+        """The usual candidates and those of these sizes, and what ``described`` gives for them all."""
+        more = candidates_of_sizes(self.pool, self.candidates, favourites, ks, self._rngs[3])
+        candidates, measures = self.candidates + more, np.concatenate([self._measures, self._measure(more)])
+        return candidates, *describe(
+            candidates, measures, table_features(self.pool, self.density), len(self.candidates)
+        )
 
-def partition_of(component_graph: ComponentGraph, groups: np.ndarray) -> Partition:
-    """From each component's group. The groups are distinct if at least half of the splits are clear."""
-    splits = groups.max()
-    densest = dict(
-        zip(map(tuple, np.sort(groups[component_graph.edges.ends[::-1]])), component_graph.borders[::-1], strict=True)
-    )
-    # The components that meet show a valley between curves. Between gaussians, it may take the whole groups.
-    doubtful = [(a, b) for (a, b), border in densest.items() if a != b and not border.is_clear()]
-    members = rows_by_label(groups[component_graph.components])
-    whole = measure_boundaries(
-        component_graph.axes,
-        component_graph.graph,
-        [(members[a], members[b]) for a, b in doubtful],
-        component_graph.n_jobs,
-    )
-    touching = DisjointSet(range(splits + 1))
-    for pair, border in zip(doubtful, whole, strict=True):
-        if not border.is_clear():
-            touching.merge(*pair)
-    clear_splits = touching.n_subsets - 1
-    verdict = "none" if not splits else "distinct" if 2 * clear_splits >= splits else "overlapping"
-    components = settled_components(component_graph, groups)
-    return Partition(renumbered(groups[components]), renumbered(components), verdict)
+    @cached_property
+    def _measures(self) -> np.ndarray:
+        return self._measure(self.candidates)
+
+    def _measure(self, candidates: list[Candidate]) -> np.ndarray:
+        found = map_tasks(lambda own: measure(self.pool, own.labels), candidates, self.sample.n_jobs)
+        return np.reshape(list(found), (-1, len(MEASURES)))
+
+    @property
+    def _fewest_of_pool(self) -> int:
+        return self.fewest * len(self.pool.space.scores) // len(self.sample.rows)
+
+    def _on_more_rows(self, chosen: Candidate) -> np.ndarray:
+        """The search by density has labelled the whole sample, which shows thin shapes better."""
+        if chosen.family in DENSITY:
+            labels = self.density.labels(DENSITY.index(chosen.family))
+            shared = cross_counts(labels[: len(chosen.labels)], chosen.labels, (labels.max() + 1, chosen.k))
+            if (np.count_nonzero(shared, axis=1) == 1).all():
+                return shared.argmax(axis=1)[labels]
+        return chosen.labels

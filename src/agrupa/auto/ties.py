@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from agrupa.auto.lumps import Lumps, find_lumps
-
 _FEW_DISTINCT, _FEW_COPIES = 30, 10
 
 
@@ -32,26 +30,17 @@ def without_copies(rows: np.ndarray, counts: np.ndarray) -> np.ndarray:
     return np.maximum(counts // np.quantile(counts, 0.95 if measured else 0.1, method="lower"), 1)
 
 
-def spread_ties(X: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, dict[int, Lumps]]:
-    """Spread each column's tied values over the steps between them, centre, and bring to about the unit scale.
-
-    Also returns the number of distinct values that each column had, and the ``find_lumps`` of those with any.
-    """
+def spread_ties(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Spread each column's tied values over the steps between them."""
     ordered = np.sort(np.ascontiguousarray(X.T), axis=1)
     levels = 1 + np.count_nonzero(ordered[:, 1:] != ordered[:, :-1], axis=1)
-    spread, middles = np.array(X.T, np.float64, order="C"), ordered[:, [(len(X) - 1) // 2, len(X) // 2]].mean(1, float)
-    lumps = {}
+    spread = np.array(X.T, np.float64, order="C")
     for position in np.flatnonzero((levels > 1) & (levels < 0.9 * len(X))):
         column = spread[position]
         values, which, counts = np.unique(column, return_inverse=True, return_counts=True)
         low, high = _room(values, counts)
         column += (counts > 1)[which] * (low[which] + (high - low)[which] * rng.random(len(column)))
-        if found := find_lumps(values, counts, high - low):
-            lumps[int(position)] = found
-        middles[position] = np.median(column)
-    spread -= middles[:, None]
-    spread /= np.median(np.abs(spread).max(axis=0)) or np.abs(spread).max() or 1
-    return np.ascontiguousarray(spread.T), levels, lumps
+    return np.ascontiguousarray(spread.T)
 
 
 def closed_steps(steps: np.ndarray) -> np.ndarray:

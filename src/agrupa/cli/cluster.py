@@ -1,5 +1,6 @@
 """``agrupa cluster`` and ``agrupa demo``."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -31,12 +32,17 @@ def cluster(
     file: File,
     out: Out = None,
     n_clusters: Annotated[
-        int | None, Option("-k", "--n-clusters", metavar="N", help="The number of groups. Default: find it.")
+        str | None,
+        Option(
+            "-k", "--n-clusters", metavar="N", help="The number of groups, or a range such as 4-6. Default: find it."
+        ),
     ] = None,
     method: Annotated[
         str, Option(metavar="NAME", help="auto, somk, somak, ascak, soinak, soinn, asca, ant-kmeans, kmeans or fcm.")
     ] = "auto",
-    min_size: Annotated[int | None, Option(metavar="N", help="The fewest rows that make a group.")] = None,
+    min_size: Annotated[
+        str | None, Option(metavar="N", help="The fewest rows that make a group, or a share: 5%.")
+    ] = None,
     seed: Seed = 0,
     no_report: Annotated[bool, Option("--no-report", help="Write no report.html.")] = False,
     stream: Streaming = None,
@@ -47,7 +53,7 @@ def cluster(
     reading: dict[str, Any],
 ) -> None:
     """Find the groups in a table, and write its labelled rows, a report and a model."""
-    options = {"n_clusters": n_clusters, "method": method, "min_size": min_size, "random_state": seed}
+    options = {"n_clusters": _count(n_clusters), "method": method, "min_size": _size(min_size), "random_state": seed}
     folder = output_folder(out, file)
     with connected(scheduler, stream) as streaming:
         _run(file, folder, as_json, options | choices | reading | {"stream": streaming}, report=not no_report)
@@ -68,6 +74,22 @@ def demo(
     write_files({file: lambda path: path.write_bytes(content)})
     say([f"Made a synthetic table of customers. This is what 'agrupa cluster {file}' finds in it.", ""], stderr=as_json)
     _run(str(file), file.parent, as_json, {})
+
+
+def _count(text: str | None) -> int | tuple[int, int] | None:
+    if text is None:
+        return None
+    if not (found := re.fullmatch(r" *(\d+) *(?:[-\N{EN DASH}] *(\d+) *)?", text)):
+        raise ValueError(f"-k takes a whole number from 1 or a range such as 4-6, not {text!r}.")
+    return (int(found[1]), int(found[2])) if found[2] else int(found[1])
+
+
+def _size(text: str | None) -> float | None:
+    if text is None:
+        return None
+    if not (found := re.fullmatch(r" *(\d+|0?\.\d+)|(\d+(?:[.,]\d+)?) *% *", text)):
+        raise ValueError(f"--min-size takes a whole number from 1 or a share such as 5%, not {text!r}.")
+    return float(found[2].replace(",", ".")) / 100 if found[2] else float(text) if "." in text else int(text)
 
 
 def _run(file: str, folder: Path, as_json: bool, options: dict[str, Any], report: bool = True) -> None:
@@ -95,6 +117,7 @@ def _facts(result: Result) -> dict[str, Any]:
         "method": result.model.method,
         "names": [group.name for group in result.groups],
         "descriptions": [group.description for group in result.groups],
+        "importance": result.importance.to_dict(),
         "roles": result.roles,
         "set_aside": result.set_aside,
         "notes": result.notes,
@@ -102,13 +125,17 @@ def _facts(result: Result) -> dict[str, Any]:
 
 
 def _summarise(result: Result, refitted: bool) -> None:
-    from agrupa.report.wording import fine_percent, headline, meaning, stability_words
+    from agrupa.report.wording import cut_words, fine_percent, headline, meaning, stability_words
 
     verdict, source = (result.verdict, result.n_clusters), result.labelled.table.source
     say([f"{headline(*verdict)} in {source.name} ({result.n_rows:,} rows)"], "bold")
     say([meaning(*verdict)])
     if refitted:
         say([". ".join(stability_words(result.stability, *verdict))])
+    if refitted and result.best_cut:
+        say(["", cut_words(result.best_cut), f"  {result.best_cut.command}"])
+    elif verdict == ("none", 1):
+        say(["To cut them into segments anyway, give a number or a range, as in -k 2-6."])
     say([""])
     if result.n_clusters > 1:
         groups = result.groups[:_MOST_LINES]

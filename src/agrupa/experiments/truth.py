@@ -39,7 +39,7 @@ def prepare_rows(data: Any, truth: Any, reading: ReadOptions, choices: dict[str,
 
     if name is None and np.shape(truth) != (len(rows.every),):
         raise ValueError(f"truth must name a column, or give a class for each of the {len(rows.every):,} rows.")
-    values, complete = table.frame(), n_present(rows.every[:]) >= rows.fewest_cells
+    values, complete = table.frame(), n_present(rows.every[:]) >= rows.fewest_cells()
     codes = levels_of(values[name])[0] if name else pd.Series(truth).factorize()[0]
     if unknown := np.count_nonzero(complete & (codes < 0)):
         notes.append(f"Left out {count_of(unknown, 'row')} with no class.")

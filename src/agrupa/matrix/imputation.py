@@ -1,15 +1,13 @@
-"""Fill a row's missing cells from the most similar of a few hundred donor rows.
+"""Fill a row's missing cells from the most similar of a few hundred donor rows, for methods that need them all.
 
 A mean or a median would pile the incomplete rows on one value, or between two groups, and so make a group of them.
 """
-
-from collections.abc import Iterator
 
 import numpy as np
 
 from agrupa.kernels.chunks import fill_chunks
 
-_DONORS, _GUESSES, _ROWS_AT_ONCE = 512, 8, 2_048
+_DONORS = 512
 
 
 def choose_donors(sample: np.ndarray) -> np.ndarray:
@@ -31,38 +29,20 @@ def imputed(X: np.ndarray, donors: np.ndarray, n_jobs: int | None = None) -> np.
     """X itself if no cell is missing, else a copy."""
 
     def one_chunk(rows: np.ndarray) -> None:
-        missing = np.isnan(rows)
-        for at, distances in _distances(rows, missing, donors):
-            rows[at] = np.where(missing[at], donors[distances.argmin(axis=1)], rows[at])
+        at = np.flatnonzero(np.isnan(rows).any(axis=1))
+        distances = partial_distances(rows[at], donors) / unit
+        # Of donors that are equally near the first wins, however the product was rounded.
+        nearest = (distances < distances.min(axis=1, keepdims=True) + 0.5).argmax(axis=1)
+        rows[at] = np.where(np.isnan(rows[at]), donors[nearest], rows[at])
 
     if np.isnan(X.min(initial=0)):
-        fill_chunks(one_chunk, X := X.copy(), n_jobs=n_jobs)
+        unit = 1e-7 * donors.var(axis=0, dtype=np.float64).sum() or 1
+        fill_chunks(one_chunk, X := X.copy(), row_work=8 * len(donors), n_jobs=n_jobs)
     return X
 
 
-def other_fillings(X: np.ndarray, missing: np.ndarray, donors: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Batches of incomplete rows: their numbers, and (rows, guesses, columns) as their nearest donors fill them."""
-    count = min(_GUESSES, len(donors))
-    for at, distances in _distances(X, missing, donors):
-        nearest = np.partition(distances, count - 1, axis=1)[:, :count] % len(donors)
-        yield at, np.where(missing[at, None], donors[np.sort(nearest, axis=1)], X[at, None])
-
-
-def _distances(X: np.ndarray, missing: np.ndarray, donors: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Batches of the incomplete rows, and integers that rank the donors on the columns that each row has.
-
-    The remainder by the number of donors names the donor. So of two that are equally near, the first wins, however
-    the product was rounded.
-    """
-    centre = donors.mean(axis=0, dtype=np.float64)
-    centred = donors - centre
-    terms = np.hstack([centred**2, -2 * centred]).T / (1e-7 * (centred**2).sum(axis=1).mean() or 1)
-    incomplete = np.flatnonzero(missing.any(axis=1))
-    for start in range(0, len(incomplete), _ROWS_AT_ONCE):
-        at = incomplete[start : start + _ROWS_AT_ONCE]
-        distances = np.hstack([~missing[at], np.where(missing[at], 0, X[at] - centre)]) @ terms
-        distances -= distances.min(axis=1, keepdims=True) - 0.5
-        ranks = np.minimum(distances, 1e15, out=distances).astype(np.int64)
-        ranks *= len(donors)
-        ranks += np.arange(len(donors))
-        yield at, ranks
+def partial_distances(X: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """(rows, others) squared distances over the columns that each row has, less a constant for each row."""
+    centre, missing = others.mean(axis=0, dtype=np.float64), np.isnan(X)
+    centred = others - centre
+    return np.hstack([~missing, np.where(missing, 0, X - centre)]) @ np.hstack([centred**2, -2 * centred]).T

@@ -43,3 +43,10 @@ def ranked(values: np.ndarray, share: float) -> float:
     """The value that has this share of the others below it. ``np.quantile`` has far more overhead."""
     place = int(share * (len(values) - 1) + 0.5)
     return float(np.partition(values, place)[place])
+
+
+def first_of_equal_rows(X: np.ndarray) -> np.ndarray:
+    """Marks one of each set of equal rows, or of equal values."""
+    first = np.zeros(len(X), bool)
+    first[np.unique(X, axis=0 if X.ndim > 1 else None, return_index=True)[1]] = True
+    return first

@@ -9,8 +9,9 @@ from agrupa.kernels.rows import Rows
 from agrupa.matrix.columns import ColumnType
 from agrupa.matrix.imputation import imputed
 from agrupa.messages import count_of
+from agrupa.options import TooFewRows
 
-_MOST_CELLS = 0.65
+_MOST_CELLS, _SOME_CELLS = 0.65, 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,29 +26,28 @@ class TypedRows:
         length = len(self.columns) + 1
         return self.every.blocks.fold(lambda X, _: np.bincount(n_present(X), minlength=length), np.add)
 
-    @cached_property
-    def fewest_cells(self) -> int:
-        """Of a row to learn from: most cells or, if few rows have that many, as many as the fuller half have."""
+    def fewest_cells(self, share: float = _MOST_CELLS) -> int:
+        """Of a row to learn from: over this share or, if few rows have that many, as many as the fuller half have."""
         at_least = self.counts[::-1].cumsum()[::-1]
-        fewest = min(int(_MOST_CELLS * len(self.columns)) + 1, np.flatnonzero(2 * at_least >= at_least[1])[-1])
+        fewest = min(int(share * len(self.columns)) + 1, np.flatnonzero(2 * at_least >= at_least[1])[-1])
         if at_least[fewest] < 3:
             rows = count_of(at_least[fewest], "usable row")
-            raise ValueError(f"The table has only {rows}, and finding groups takes 3 or more.")
+            raise TooFewRows(f"The table has only {rows}, and finding groups takes 3 or more.")
         return int(fewest)
 
     @cached_property
-    def complete(self) -> Rows:
-        """The rows with ``fewest_cells``, filled in. The others would be near copies of donors, and form groups."""
-        return self._filled(self.fewest_cells)
+    def informative(self) -> Rows:
+        """The rows that a method which leaves missing cells out can learn from."""
+        return self._with_cells(self.fewest_cells(_SOME_CELLS))
 
     @cached_property
-    def usable(self) -> Rows:
-        """The rows that get a label, filled in."""
-        return self._filled(1) if self.counts[1 : self.fewest_cells].any() else self.complete
-
-    def _filled(self, fewest: int) -> Rows:
-        rows = self.every.where(lambda X: n_present(X) >= fewest) if self.counts[:fewest].any() else self.every
+    def complete(self) -> Rows:
+        """The rows with most of their cells, filled in. The others would be near copies of donors, and form groups."""
+        rows = self._with_cells(fewest := self.fewest_cells())
         return rows.map(partial(imputed, donors=self.donors)).kept() if self.counts[fewest:-1].any() else rows
+
+    def _with_cells(self, fewest: int) -> Rows:
+        return self.every.where(lambda X: n_present(X) >= fewest) if self.counts[:fewest].any() else self.every
 
 
 def n_present(X: np.ndarray) -> np.ndarray:

@@ -32,8 +32,7 @@ class Feature:
 
     @property
     def type(self) -> ColumnType:
-        places = sorted({self.weight * place for place in (self.levels or {}).values()})
-        return ColumnType(_KINDS.get(self.role, "count" if self.is_count else "number"), self.weight, tuple(places))
+        return ColumnType(_KINDS.get(self.role, "count" if self.is_count else "number"), self.weight)
 
     def unscaled(self, column: pd.Series) -> np.ndarray:
         """A value that has no level is missing."""

@@ -74,10 +74,10 @@ class TablePreparer(TransformerMixin, BaseEstimator):
         return np.array([feature.name for feature in self.features_], dtype=object)
 
     @classmethod
-    def restored(cls, features: list[Feature], donors: np.ndarray, keep_totals: bool) -> Self:
-        """A fitted preparer, from what a model file holds."""
+    def restored(cls, features: list[Feature], dtype: np.dtype, keep_totals: bool) -> Self:
+        """From what a model file holds. It can read and encode, but has no donors for ``transform``."""
         preparer = cls()
-        preparer.features_, preparer.donors_, preparer.keep_totals_ = features, donors, keep_totals
+        preparer.features_, preparer.dtype_, preparer.keep_totals_ = features, dtype, keep_totals
         return preparer
 
     def fit_source(self, source: Source, options: ReadOptions, progress: Progress = quietly) -> Table:
@@ -92,7 +92,8 @@ class TablePreparer(TransformerMixin, BaseEstimator):
             features = with_exact_moments(features, table, choices.scale)
         self.features_, self.keep_totals_ = place_categories(features, sample), options.keep_totals
         # Standardised values need no more than float32; raw coordinates may.
-        self.donors_ = choose_donors(encode_rows(self.features_, sample, float if choices.scale == "none" else "f4"))
+        self.dtype_ = np.dtype(np.float64 if choices.scale == "none" else np.float32)
+        self.donors_ = choose_donors(encode_rows(self.features_, sample, self.dtype_))
         self.choices_, self.columns_, self.n_features_in_ = choices, columns, len(columns)
         self.roles_ = {column.name: column.role for column in columns}
         self.set_aside_ = {column.name: column.reason for column in columns if column.reason}
@@ -112,7 +113,7 @@ class TablePreparer(TransformerMixin, BaseEstimator):
 
     def encoder(self, table: Table, totals: bool = False) -> Callable[[Batch], np.ndarray]:
         """A function from the table's rows to the matrix, with NaN for missing cells and, by default, for totals."""
-        features, schema, dtype = self._matched(table.source), table.schema, self.donors_.dtype
+        features, schema, dtype = self._matched(table.source), table.schema, self.dtype_
 
         def encode(batch: Batch) -> np.ndarray:
             X = encode_rows(features, schema.values(batch, (feature.name for feature in features)), dtype)

@@ -7,7 +7,7 @@ from agrupa.report.fuzzy_plots import plot_proximity
 from agrupa.report.group_plots import plot_groups, plot_profile
 from agrupa.report.map_plots import plot_u_matrix
 from agrupa.report.page import image_source, new_figure, render
-from agrupa.report.wording import closeness, headline, meaning, stability_words
+from agrupa.report.wording import closeness, cut_words, headline, meaning, stability_words
 
 _MOST_LINES = 500  # of any list, so that the page stays small whatever the table
 _MOST_BORDERS = 4
@@ -26,6 +26,7 @@ def cluster_page(findings: Findings) -> str:
         stability=stability,
         borders=[(*border, closeness(round(border[-1], 1))) for border in closest],
         groups=findings.groups,
+        cut=findings.best_cut and cut_words(findings.best_cut),
         images={name: image_source(figure) for name, figure in _figures(findings).items()},
         most=_MOST_LINES,
     )

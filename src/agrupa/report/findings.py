@@ -84,12 +84,21 @@ class Alternative:
 
 
 @dataclass(frozen=True)
+class BestCut:
+    n_clusters: int
+    shares: list[float]
+    stability: Stability
+    command: str
+
+
+@dataclass(frozen=True)
 class ColumnLine:
     name: str
     role: str
     n_missing: int
     used: bool
     treatment: str  # or the reason why it was set aside
+    importance: float = np.nan
 
 
 @dataclass(frozen=True)
@@ -108,6 +117,7 @@ class Findings:
     memberships: np.ndarray
     som: SOM | None
     alternatives: list[Alternative]
+    best_cut: BestCut | None
     notes: list[str]
     columns: list[ColumnLine]
     command: str

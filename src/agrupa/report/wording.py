@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 
-from agrupa.report.findings import Stability
+from agrupa.report.findings import BestCut, Stability
 
 _FIRM, _FAIR = 0.9, 0.75
 _TOUCHING, _NEAR = 4, 6  # pooled standard deviations
@@ -43,7 +43,7 @@ def meaning(verdict: str, n_clusters: int) -> str:
             "Use them as segments; a row near a border could go either way."
         )
     if n_clusters == 1:
-        return "Nothing tells these rows from a single group. To cut them into parts anyway, give a number, as in -k 3."
+        return "Nothing tells these rows from a single group."
     return "Nothing tells these rows from a single group, so the borders are a convenience and others would do as well."
 
 
@@ -74,6 +74,17 @@ def stability_words(stability: Stability, verdict: str, n_clusters: int) -> tupl
     elif verdict == "none" and n_clusters > 1:
         text += " A cut can repeat well and still pass through the middle of one group."
     return grade, text
+
+
+def cut_words(cut: BestCut) -> str:
+    grade, shares = stability_words(cut.stability, "none", cut.n_clusters)[0], ", ".join(map(percent, cut.shares))
+    kept = f": {percent(cut.stability.agreement)} of the rows keep their segment in repeats" * bool(
+        cut.stability.counts
+    )
+    return (
+        f"If you need segments, the best cut has {cut.n_clusters} ({shares}). {grade}{kept}. "
+        "It is only a cut through one group; the data has no borders there."
+    )
 
 
 def closeness(separation: float) -> str:

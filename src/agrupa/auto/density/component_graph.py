@@ -4,13 +4,37 @@ from functools import cached_property
 
 import numpy as np
 
-from agrupa.auto.boundary import Boundary, measure_boundaries
-from agrupa.auto.edges import find_edges
-from agrupa.auto.gaussian_features import compare_gaussians, gaussian_sums
+from agrupa.auto.density.boundary import Boundary, measure_boundaries
+from agrupa.auto.density.edges import find_edges
+from agrupa.auto.density.gaussian_features import PAIR_FEATURES, SIDE_FEATURES, compare_gaussians, gaussian_sums
 from agrupa.auto.neighbour_graph import Graph
 from agrupa.matrix.labels import reduce_by, rows_by_label
 
 _SIGNED = {"valley", "deep_valley", "gap", "thinning", "far_thinning", "margin"}  # the rest of a Boundary are ratios
+
+_RANKS = (1, 3, 8, 20)  # of the neighbours in ``Graph.reaches``
+_SIDE = [
+    *("size", "n_components", "links_per_row", "links_elsewhere", "dimension"),
+    *(f"{name}_{rank}" for name in ("unevenness", "mean_over_saddle") for rank in _RANKS),
+    *("peak_over_saddle_8", "peak_over_saddle_20", "inner_over_saddle_3", "inner_over_saddle_8"),
+    *("mean_over_links_8", "link_length", "density_over_other", "density_over_all"),
+    *(f"reach_step_{rank}" for rank in _RANKS[1:]),
+]
+_EDGE = [
+    *Boundary._fields,
+    *PAIR_FEATURES,
+    *(f"{end}_{name}" for end in ("lower", "higher") for name in SIDE_FEATURES[:4]),
+    *("smaller_size", "size_ratio", "links_per_row", "parted_by_density_tree"),
+]
+FEATURES = [
+    *(f"{side}_{name}" for names in (_SIDE, SIDE_FEATURES) for side in ("smaller", "larger") for name in names),
+    *PAIR_FEATURES,
+    *("links_3", "links_10", "links", "mutual_links", "link_balance", "n_edges"),
+    *(f"edge_{name}" for name in _EDGE),
+    *("n_rows", "n_axes", "dimension", "n_components", "n_connected", "n_regions"),
+    *(f"usual_edge_{name}" for name in _EDGE),
+    "deepest_valley",
+]
 
 
 class ComponentGraph:
@@ -91,7 +115,7 @@ class ComponentGraph:
 
     @cached_property
     def _table_features(self) -> np.ndarray:
-        """Valleys that are too faint one by one add up over a table of gaussians; so the usual edge counts too."""
+        """Valleys that are too faint one by one add up over a table of Gaussians; so the usual edge counts too."""
         spanning_tree = self.edges.spanning_tree
         parts = len(self.sizes), len(self.sizes) - spanning_tree.sum(), self._regions.max() + 1
         weights = np.sqrt(self.sizes[self.edges.ends[spanning_tree]].min(axis=1))

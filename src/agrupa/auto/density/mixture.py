@@ -1,4 +1,4 @@
-"""A mixture of Gaussians whose covariances lean on each other, so that small components in many columns behave."""
+"""A mixture of Gaussians whose covariances are shrunk towards a common one, for small components in many columns."""
 
 from typing import NamedTuple
 
@@ -44,12 +44,12 @@ def _shapes(sizes: np.ndarray, scatters: np.ndarray, factors: np.ndarray, offset
         for i in range(d):
             for j in range(d):
                 common[i, j] += scatters[g, i, j] / widths[g] + (i == j) * d / m
-    lean = d * d / 2  # as many rows as a covariance has entries
+    prior = d * d / 2  # as many rows as a covariance has entries
     for g in range(m):
         for i in range(d):
             for j in range(d):
-                leaning = scatters[g, i, j] + lean * widths[g] * common[i, j] / (total + d)
-                factors[g, i, j] = leaning / (sizes[g] + lean)
+                shrunk = scatters[g, i, j] + prior * widths[g] * common[i, j] / (total + d)
+                factors[g, i, j] = shrunk / (sizes[g] + prior)
         volume = cholesky(factors[g])
         offsets[g] = np.log(sizes[g]) - volume / 2 if sizes[g] >= min(_FEWEST_ROWS, largest) else -np.inf
 

@@ -6,23 +6,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agrupa.auto.mixture import TINY
+from agrupa.auto.density.mixture import TINY
 from agrupa.auto.neighbour_graph import Graph
+from agrupa.auto.valley import BINS, valley_score
 from agrupa.kernels.chunks import map_tasks
 from agrupa.kernels.jit import kernel
 from agrupa.matrix.labels import ranked
 
-BINS = 20  # from one component's median to the other's
-_WINDOWS = (3, 5, 7, 10, 14)
 _DEPTHS = np.array([1.0, 0.7, 0.3])  # any valley, a deep one and a gap lie below these shares of the lower peak
 _SURE = 3.0  # the z-score at which a valley counts
 _LINKS, _NARROW = 8, 0.25
+_FAR = 9.0  # groups this far apart are distinct, though they may have too few rows to show a valley
 _CELLS_FOR_THREADS = 40_000
 
 
 class Boundary(NamedTuple):
     """Where a measure compares the border with a component's centre, it takes the centre that makes the border look
-    least like a valley, and its ``far_`` duplicate takes the other."""
+    least like a valley, and its ``far_`` version takes the other."""
 
     separation: float  # between the means, in pooled standard deviations
     valley: float  # z-score for fewer rows somewhere between the components than on both sides
@@ -35,14 +35,15 @@ class Boundary(NamedTuple):
     thinning: float  # by how much the log density around rows is lower at the border than at a centre
     far_thinning: float
     cut_size: float  # the links that cross the thinner centre
-    outer_tails: float  # the third moment of the sides that face away: 0.80 for gaussians, 0.65 for boxes
+    outer_tails: float  # the third moment of the sides that face away: 0.80 for Gaussians, 0.65 for boxes
     inner_tails: float
     widths: float  # the wider component's spread over the narrower's
     margin: float  # the empty stretch between the components, in spreads; negative where they overlap
 
     def is_clear(self) -> bool:
-        """On one line, a waist or a bend looks like a valley. A true one thins the rows as well."""
-        return self.cut_ratio < _NARROW or (self.deep_valley > _SURE and self.thinning > 0)
+        """In projection a narrow or bent group can show a valley. A true one also has a lower density."""
+        valley = self.deep_valley > _SURE and self.thinning > 0
+        return valley or self.cut_ratio < _NARROW or self.separation > _FAR
 
 
 def measure_boundaries(
@@ -145,25 +146,3 @@ def project(X: np.ndarray, n: int) -> np.ndarray:
     without = (1 + pull) * moved / np.maximum(1 - (1 + pull) * leverage, 0.05)
     squared_without = np.maximum(squared - shift * (along + moved) + moved * without, TINY)
     return side + np.array([along / squared, without / squared_without])
-
-
-@kernel
-def valley_score(totals: np.ndarray, depth: float) -> float:
-    """The best z-score for a window between the medians holding under ``depth`` of the lower peak beside it.
-
-    ``totals`` are the counts of rows below each edge of a bin.
-    """
-    best, windows = -np.inf, np.empty(2 * BINS)
-    for width in _WINDOWS:
-        last = 2 * BINS - width
-        for start in range(last + 1):
-            windows[start] = totals[start + width] - totals[start]
-        for start in range(BINS // 2, BINS + BINS // 2 - width + 1):
-            left = right = 0.0
-            for other in range(start):
-                left = max(left, windows[other])
-            for other in range(start + 1, last + 1):
-                right = max(right, windows[other])
-            peak = min(left, right)
-            best = max(best, (depth * peak - windows[start]) / np.sqrt(depth * depth * peak + windows[start] + 1))
-    return best

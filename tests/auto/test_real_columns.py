@@ -1,15 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import lfilter
 from scipy.stats import norm
 from sklearn.metrics import adjusted_rand_score
 
 import agrupa
 from agrupa import AutoCluster
-from agrupa.assignment.prototypes import faithful_prototypes, make_cells
-from agrupa.auto.clumps import find_clumps
-from agrupa.auto.columns import split_columns
-from agrupa.auto.lumps import Lumps, find_lumps, unrelated, unrelated_one_hots, without_lumps
 
 ROWS = 1_000
 
@@ -47,7 +44,7 @@ ONE_GROUP = {
 
 @pytest.mark.parametrize("kind", ONE_GROUP)
 @pytest.mark.parametrize("seed", range(3))
-def test_lumps_alone_make_no_groups(kind, seed):
+def test_point_masses_alone_make_no_groups(kind, seed):
     assert agrupa.cluster(ONE_GROUP[kind](np.random.default_rng(seed))).verdict == "none"
 
 
@@ -59,36 +56,6 @@ def test_a_detection_limit_does_not_split_true_groups(seed):
     assert adjusted_rand_score(ill, agrupa.cluster(X).labels) > 0.98
 
 
-def test_lumps_have_the_worked_extent():
-    assert find_lumps(np.arange(4), np.array([10, 30, 50, 10]), np.ones(4)) is None
-    assert find_lumps(np.arange(4), np.array([40, 10, 40, 10]), np.ones(4)).steps.all()
-    assert np.flatnonzero(find_lumps(np.arange(71), np.r_[30, np.ones(70, int)], np.ones(71)).steps).tolist() == [
-        *range(50)
-    ]
-
-
-def test_smoothing_keeps_order_mean_spread_and_true_gaps():
-    rng = np.random.default_rng(0)
-    X = np.c_[rng.choice([0, 2, 20, 22], 500) + rng.random(500), rng.normal(size=500)]
-    smooth = without_lumps(X, {0: Lumps(np.ones(499, bool), 0.25)}, rng)
-    np.testing.assert_array_equal(smooth.argsort(axis=0), X.argsort(axis=0))
-    np.testing.assert_allclose([smooth.mean(axis=0), smooth.std(axis=0)], [X.mean(axis=0), X.std(axis=0)])
-    steps = np.sort(np.diff(np.sort(smooth[:, 0])))
-    assert steps[-1] > 10 > 2 > steps[-2]
-
-
-def test_only_columns_that_go_with_no_other_are_unrelated():
-    rng = np.random.default_rng(0)
-    assert list(unrelated(np.c_[correlated(rng, 2), rng.normal(size=ROWS)], dict.fromkeys([0, 2]))) == [2]
-
-
-def test_one_hot_flags_count_only_if_their_category_goes_with_another_column():
-    rng = np.random.default_rng(0)
-    telling, idle = rng.integers(3, size=(2, ROWS))
-    X = np.c_[np.eye(3)[telling], np.eye(3)[idle], rng.random((ROWS, 2)) < 0.3, rng.normal(telling)]
-    assert unrelated_one_hots(X, np.array([2] * 8 + [ROWS])) == [3, 4, 5]
-
-
 @pytest.mark.parametrize(("groups", "size"), [(2, 8), (3, 4), (3, 6), (6, 7), (25, 4)])
 def test_a_few_rows_far_apart_are_distinct_groups(groups, size):
     truth = np.repeat(np.arange(groups), size)
@@ -97,22 +64,17 @@ def test_a_few_rows_far_apart_are_distinct_groups(groups, size):
     assert (adjusted_rand_score(truth, fit.labels_), fit.verdict_) == (1, "distinct")
 
 
-def test_a_stray_row_joins_a_clump_and_even_rows_have_none():
-    X = np.r_[np.arange(6), 100 + np.arange(6), 300][:, None].astype(float)
-    assert adjusted_rand_score(find_clumps(X, 1), [0] * 6 + [1] * 7) == 1
-    assert all(find_clumps(np.random.default_rng(seed).random((12, 2)), 2) is None for seed in range(200))
-
-
 @pytest.mark.parametrize("share", [0.5, 0.2])
 def test_one_split_column_shows_through_thirty_of_noise(share):
     rng = np.random.default_rng(0)
     X, truth = rng.normal(size=(ROWS, 31)), rng.random(ROWS) < share
     X[:, 7] += 8 * truth
-    assert split_columns(X, X).tolist() == [7]
     result = agrupa.cluster(X[:600])
     assert (result.verdict, adjusted_rand_score(truth[:600], result.labels)) == ("distinct", 1)
     assert adjusted_rand_score(truth[600:], result.model.predict(X[600:])) > 0.95
     assert result.confidence.mean() > 0.97
+    assert result.importance.index[0] == "column_8"
+    assert result.importance.iloc[0] > 0.85 > 0.05 > result.importance.iloc[1]
 
 
 def test_a_split_column_is_kept_among_hundreds():
@@ -120,14 +82,6 @@ def test_a_split_column_is_kept_among_hundreds():
     X, truth = rng.normal(size=(ROWS, 600)), rng.random(ROWS) < 0.5
     X[:, 7] += 8 * truth
     assert adjusted_rand_score(truth, agrupa.cluster(X).labels) > 0.99
-
-
-def test_a_row_past_the_border_does_not_drag_others_with_it():
-    rng = np.random.default_rng(0)
-    X, labels = rng.normal(size=(6_000, 30)), np.arange(6_000) % 2
-    X[:, 0] = 2 * labels + 0.25 * X[:, 0]
-    X[0], labels[0] = np.r_[1.2, np.zeros(29)], 0
-    assert len(faithful_prototypes(X, labels, make_cells(X, labels, 30))[0]) == 2
 
 
 def test_equal_groups_under_the_smallest_size_are_one():
@@ -139,3 +93,44 @@ def test_a_small_second_hump_is_not_taken_for_a_long_tail():
     rng = np.random.default_rng(0)
     column = rng.normal(size=2_000) + 5 * (rng.random(2_000) < 0.2)
     assert np.corrcoef(column, agrupa.TablePreparer().fit_transform(column[:, None])[:, 0])[0, 1] > 0.9999
+
+
+def test_classes_that_show_only_in_categories_are_found():
+    rng = np.random.default_rng(3)
+    truth, habits = rng.integers(4, size=ROWS), rng.dirichlet(np.full(5, 0.4), (9, 4))
+    table = {f"q{at}": [rng.choice(list("vwxyz"), p=own[g]) for g in truth] for at, own in enumerate(habits)}
+    result = agrupa.cluster(table | {"town": rng.choice(["Oslo", "Lima", "Pune"], ROWS)})
+    assert result.n_clusters == 4
+    assert adjusted_rand_score(truth, result.labels) > 0.85
+    assert "Weighed little, as they go with no other column: town." in result.column_notes()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_questions_that_one_group_skips_make_no_further_group(seed):
+    rng = np.random.default_rng(seed)
+    truth = rng.integers(3, size=ROWS)
+    X = np.c_[rng.normal(9 * np.eye(3)[truth]), rng.normal(size=(ROWS, 2))]
+    X[truth == 2, 3:] = np.nan
+    assert adjusted_rand_score(truth, agrupa.cluster(X).labels) > 0.99
+
+
+def test_many_small_groups_and_more_columns_than_rows():
+    rng = np.random.default_rng(0)
+    for k, size, width in ((100, 15, 40), (3, 25, 900)):
+        truth = np.arange(k * size) % k
+        X = rng.normal(rng.normal(0, 12 / width**0.5 + 0.3, (k, width))[truth])
+        assert adjusted_rand_score(truth, agrupa.cluster(X).labels) > 0.95
+
+
+def test_a_rare_group_is_found_though_its_surroundings_are_not_twice_as_wide_as_it():
+    X = np.random.default_rng(0).standard_normal((400_000, 12), "f4")
+    X[::2, 0] += 9
+    X[:200, 1] += 14
+    assert np.bincount(AutoCluster().fit_predict(X)).tolist() == [199_900, 199_900, 200]
+
+
+def test_a_drift_is_not_distinct_but_states_that_last_are():
+    rng = np.random.default_rng(0)
+    assert all(AutoCluster().fit(rng.normal(size=(1_500, 3)).cumsum(axis=0)).verdict_ != "distinct" for _ in range(4))
+    slow = lfilter([1], [1, -0.8], rng.normal(size=(3_000, 3)), axis=0)
+    assert AutoCluster().fit(slow + 15 * (np.arange(3_000) // 300 % 2)[:, None]).verdict_ == "distinct"

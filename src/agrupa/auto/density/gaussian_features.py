@@ -2,6 +2,9 @@
 
 import numpy as np
 
+PAIR_FEATURES = "gain_by_means", "gain_by_shapes", "peak", "ridge", "fisher_distance", "mean_distance", "shape_evidence"
+SIDE_FEATURES = "peak", "ridge", "elongation", "anisotropy", "volume", "spread"
+
 
 def gaussian_sums(X: np.ndarray, sparsity: np.ndarray) -> np.ndarray:
     """(2, d + 1, d + 1) sums of the outer products of (1, row), plain and weighted by sparsity. They add up."""
@@ -29,15 +32,15 @@ def compare_gaussians(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray
     separation, length = (fisher * step).sum(axis=1) + 1e-9, np.square(step).sum(axis=1) + 1e-9 * variance[3]
     spread = np.abs(along(fisher, covariances[:3])) + 1e-12
     # Both are 1 for a Gaussian, 0 for an even density, and negative around a hollow.
-    gaussian, ridge = np.einsum("spij,spij->sp", inverses[:3], slopes) / d, along(fisher, slopes) / spread
+    peak, ridge = np.einsum("spij,spij->sp", inverses[:3], slopes) / d, along(fisher, slopes) / spread
     # What keeping the two apart gains in log likelihood per row, from their means and from their shapes.
     from_means = np.log1p(separation * share * (1 - share)) / 2 + share * np.log(share) + (1 - share) * np.log1p(-share)
     from_shapes = volumes[3] - share * volumes[0] - (1 - share) * volumes[1]
     sure_shapes = np.maximum(from_shapes * n[2] / (d + 1), 0.05)
     elongation = np.abs(along(step, covariances[:2])) / length / variance[:2] + 1e-3
-    pair = [10 * from_means, 2 * from_shapes, 4 * gaussian[2], 4 * ridge[2]]
+    pair = [10 * from_means, 2 * from_shapes, 4 * peak[2], 4 * ridge[2]]
     pair += [np.log(separation), np.log(length / variance[3]), np.log(sure_shapes)]
-    side = [4 * gaussian[:2], 4 * ridge[:2], np.log(elongation), np.log(variance[:2]) - volumes[:2]]
+    side = [4 * peak[:2], 4 * ridge[:2], np.log(elongation), np.log(variance[:2]) - volumes[:2]]
     side += [volumes[:2] - volumes[3], np.log(spread[:2] / separation)]
     return np.array(pair).T, np.array(side).transpose(1, 2, 0)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from agrupa.auto.mixture import TINY, Moments, moments_of, refit
+from agrupa.auto.density.mixture import TINY, Moments, moments_of, refit
 from agrupa.auto.neighbour_graph import links_between
 from agrupa.kernels.gaussians import cholesky
 from agrupa.kernels.jit import inlined, kernel
@@ -12,7 +12,7 @@ from agrupa.matrix.labels import renumbered
 
 _EM_ROUNDS = 12
 # Components can be joined later but not cut. So each merging also spares two that lose under this much per row by
-# staying apart: gaussians 2.5 deviations apart lose 0.07, and the halves of one gaussian 0.19.
+# staying apart: Gaussians 2.5 deviations apart lose 0.07, and the halves of one Gaussian 0.19.
 _LOSSES = (0.2, 0.1, 0.06)
 
 

@@ -1,0 +1,1 @@
+"""The families of model that propose partitions, a module for each."""
