@@ -1,8 +1,10 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
-from agrupa.kernels.chunks import map_chunks, map_tasks, thread_count
+from agrupa.kernels.chunks import map_chunks, map_tasks, one_blas_thread, thread_count
 
 
 def blas_threads(_=None):
@@ -26,6 +28,28 @@ def test_blas_is_limited_inside_and_restored_after_a_failure():
     with pytest.raises(ZeroDivisionError):
         list(map_tasks(lambda n: 1 / n, [1, 0], 2))
     assert blas_threads() == before
+
+
+def test_another_thread_may_limit_blas_afterwards():
+    def own_limit():
+        with threadpool_limits(3, "blas"):
+            return blas_threads()
+
+    list(map_tasks(abs, [0, 1], 2))
+    with ThreadPoolExecutor(1) as other:
+        assert other.submit(own_limit).result() == {3}
+
+
+def test_the_last_thread_out_restores_blas():
+    with ThreadPoolExecutor(1) as other:
+        with one_blas_thread():
+            pass  # loads every BLAS
+        before, later = blas_threads(), one_blas_thread()
+        with one_blas_thread():
+            other.submit(later.__enter__).result()
+        assert blas_threads() == {1}
+        other.submit(later.__exit__, None, None, None).result()
+        assert blas_threads() == before
 
 
 def test_zero_jobs_is_refused():

@@ -58,12 +58,19 @@ def _blas_libraries() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
+def _release_blas() -> None:
+    """The thread that set a limit controls OpenBLAS until a ``with`` of its own ends; this one changes nothing."""
+    with _blas_libraries().limit(limits=None):
+        pass
+
+
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """Keep BLAS from competing with the pool, and from rounding differently on another machine size."""
     with _blas.lock:
         if not _blas.callers:
             _blas.limiter = _blas_libraries().limit(limits=1)
+            _release_blas()  # the last caller out may be another thread
         _blas.callers += 1
     try:
         yield
@@ -72,6 +79,7 @@ def one_blas_thread() -> Iterator[None]:
             _blas.callers -= 1
             if not _blas.callers:
                 _blas.limiter.restore_original_limits()
+                _release_blas()
 
 
 def _forget_threads() -> None:
