@@ -84,6 +84,19 @@ def test_our_columns_give_way_to_the_tables():
     assert free_names(["cluster", "outlier"], ["Cluster", "outlier_2"]) == ["cluster_3", "outlier_3"]
 
 
+def test_drafts_of_a_killed_run_are_cleared_but_not_those_of_a_live_one(tmp_path):
+    def write_twice(path):
+        with path.open("w") as file:
+            write_files({tmp_path / "a.csv": lambda inner: inner.write_text("inner")})
+            file.write("outer")
+
+    for name in (".0123abcd-a.csv", ".notes-a.csv", ".89abcdef-a.csv.parts/part"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("old")
+    write_files({tmp_path / "a.csv": write_twice})
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"a.csv": "outer", ".notes-a.csv": "old"}
+
+
 def test_a_failure_leaves_the_old_files_and_nothing_else(tmp_path):
     def full_disk(path):
         path.write_text("half")

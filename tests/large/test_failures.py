@@ -82,25 +82,28 @@ def test_running_out_of_room_is_named(name, room, cause):
 
 @posix_only
 @pytest.mark.usefixtures("earlier")
-@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("sent", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_an_interruption_while_writing_leaves_nothing(sent, monkeypatch):
     def interrupted(path, pieces):
         def signalled():
             for number, piece in enumerate(pieces):
                 if number == 5:
                     assert path.stat().st_size
-                    signal.raise_signal(sent)
+                    signal.raise_signal(signal.Signals[sent])
                 yield piece
 
         write(path, signalled())
 
     write = writing._write_bytes
     monkeypatch.setattr(writing, "_write_bytes", interrupted)
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits "ignore"
+    # A background job inherits "ignore".
+    usual = {signal.SIGINT: signal.default_int_handler, signal.SIGHUP: signal.SIG_DFL}
+    before = {number: signal.signal(number, handler) for number, handler in usual.items()}
     try:
         done = run("cluster", "in.csv", "--stream", "--out", "out")
     finally:
-        signal.signal(signal.SIGINT, before)
+        for number, handler in before.items():
+            signal.signal(number, handler)
     assert done.exit_code == 130
     assert "Interrupted" in done.stderr
 

@@ -79,15 +79,16 @@ def plain_errors(command: Callable[..., None]) -> Callable[..., None]:
 
 @contextmanager
 def _ending_gently() -> Iterator[None]:
-    """A request to terminate is taken as Ctrl-C, so that unfinished files are removed."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    """A request to terminate, or a closed terminal, is taken as Ctrl-C, so that unfinished files are removed."""
+    on_main = threading.current_thread() is threading.main_thread()
+    endings = [number for number in signal.Signals if on_main and number.name in ("SIGTERM", "SIGHUP")]
+    heeded = [number for number in endings if signal.getsignal(number) != signal.SIG_IGN]  # not under nohup
+    before = {number: signal.signal(number, signal.default_int_handler) for number in heeded}
     try:
         yield
     finally:
-        signal.signal(signal.SIGTERM, before)
+        for number, handler in before.items():
+            signal.signal(number, handler)
 
 
 @contextmanager

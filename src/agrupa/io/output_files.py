@@ -4,8 +4,9 @@ import os
 import re
 import secrets
 import shutil
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 
@@ -19,9 +20,12 @@ def write_files(writers: Mapping[Path, Callable[[Path], object]], inputs: Sequen
     check_writable(writers, inputs)
     drafts = {target: _hidden(target) for target in writers}
     made = sorted({folder for target in writers for folder in target.parents if not folder.exists()}, reverse=True)
+    locks = ExitStack()
     try:
-        for target, write in writers.items():
+        for target in {target.parent: target for target in writers}.values():
             target.parent.mkdir(parents=True, exist_ok=True)
+            _clear_old_drafts(target.parent, [own.name for own in writers], locks)
+        for target, write in writers.items():
             drafts[target].touch(target.stat().st_mode & 0o777 | 0o200 if target.is_file() else 0o666)
             write(drafts[target])
         for target, draft in list(drafts.items()):
@@ -33,11 +37,9 @@ def write_files(writers: Mapping[Path, Callable[[Path], object]], inputs: Sequen
             raise  # of the input, or of a temporary file
         raise OSError(error.errno, os.strerror(error.errno) if error.errno else str(error), str(target)) from None
     finally:
-        for draft in drafts.values():
-            if draft.is_dir():  # under another name, no worker that is still running can add to it
-                shutil.rmtree(draft.rename(_hidden(draft)))
-            elif draft.exists():
-                draft.unlink()
+        with locks:
+            for draft in drafts.values():
+                _remove(draft)
         for folder in made:
             with suppress(OSError):  # it holds the results
                 folder.rmdir()
@@ -45,6 +47,34 @@ def write_files(writers: Mapping[Path, Callable[[Path], object]], inputs: Sequen
 
 def _hidden(target: Path) -> Path:
     return target.with_name(f".{secrets.token_hex(4)}-{target.name}")
+
+
+def _remove(draft: Path) -> None:
+    if draft.is_dir():  # under another name, no worker that is still running can add to it
+        shutil.rmtree(draft.rename(_hidden(draft)))
+    elif draft.exists():
+        draft.unlink()
+
+
+def _clear_old_drafts(folder: Path, names: list[str], locks: ExitStack) -> None:
+    """Remove what a killed run left. A live run holds a shared lock on the folder, which ends with its process."""
+
+    def clear() -> None:
+        pattern = rf"(\.[0-9a-f]{{8}}-)+({'|'.join(map(re.escape, names))})(\.parts)?"
+        for path in folder.iterdir():
+            if re.fullmatch(pattern, path.name):
+                _remove(path)
+
+    with suppress(OSError):
+        if sys.platform == "win32":  # where a file that is being written cannot be removed
+            return clear()
+        import fcntl
+
+        locks.callback(os.close, handle := os.open(folder, os.O_RDONLY))
+        with suppress(OSError):
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            clear()
+        fcntl.flock(handle, fcntl.LOCK_SH | fcntl.LOCK_NB)
 
 
 def check_writable(targets: Iterable[Path], inputs: Sequence[os.stat_result | None] = ()) -> None:
