@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from agrupa.model_selection.k_scores import LOWER_IS_BETTER
 from agrupa.model_selection.select_k import KSelection
 from agrupa.report.fuzzy_plots import plot_index_panel, plot_picks, plot_proximity_panel, rule_title
-from agrupa.report.page import image_source, new_figure, render
+from agrupa.report.page import image_source, new_figure, page_style, render
 
 LEGEND = "Scores are medians over the resamples; * marks the k that a rule picks most often."
 _KS_PER_GRID, _MOST_PICTURES = 8, 12
@@ -30,6 +30,7 @@ def _figure(score: float) -> str:
     return f"{score:.0f}" if 100 <= abs(score) < 1e6 else f"{score:#.3g}" if abs(score) >= 1 else f"{score:.3f}"
 
 
+@page_style
 def choose_k_page(found: KSelection, name: str, n_rows: int, notes: list[str], commands: dict[int, str]) -> str:
     """``commands`` holds the command that clusters the table, for each k worth trying."""
     figures = {}

@@ -6,13 +6,14 @@ from agrupa.report.findings import MOST_GROUPS_IN_FULL, Findings, Group
 from agrupa.report.fuzzy_plots import plot_proximity
 from agrupa.report.group_plots import plot_groups, plot_profile
 from agrupa.report.map_plots import plot_u_matrix
-from agrupa.report.page import image_source, new_figure, render
+from agrupa.report.page import image_source, new_figure, page_style, render
 from agrupa.report.wording import closeness, headline, meaning, stability_words
 
 _MOST_LINES = 500  # of any list, so that the page stays small whatever the table
 _MOST_BORDERS = 4
 
 
+@page_style
 def cluster_page(findings: Findings) -> str:
     verdict = findings.verdict, len(findings.groups)
     grade, stability = stability_words(findings.stability, *verdict)

@@ -6,9 +6,10 @@ import pandas as pd
 
 from agrupa.report.interval_plots import interval_panel, plot_intervals
 from agrupa.report.measures import GRID_LEGEND, MEASURES, heading, written
-from agrupa.report.page import image_source, render
+from agrupa.report.page import image_source, page_style, render
 
 
+@page_style
 def compare_page(found: Any) -> str:
     """``found`` is a ``Comparison``."""
     methods, measures = found.table.index, list(found.runs)

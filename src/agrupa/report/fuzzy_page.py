@@ -5,12 +5,13 @@ from typing import Any
 import pandas as pd
 
 from agrupa.report.fuzzy_plots import plot_index_boxes, plot_index_panel, plot_picks, plot_proximity_panel, rule_title
-from agrupa.report.page import image_source, new_figure, render
+from agrupa.report.page import image_source, new_figure, page_style, render
 
 _PICTURE_ROWS = 120
 _PICKS_SHOWN = 3
 
 
+@page_style
 def fuzzy_page(study: Any, reported: pd.DataFrame, objective_set: str) -> str:
     """``reported`` has the thesis's words for each set and index; ``objective_set`` shows its objective instead."""
     ours = study.picks.groupby("dataset", sort=False).agg(_tally)

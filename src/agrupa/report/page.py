@@ -6,7 +6,7 @@ import warnings
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from matplotlib import rc_context
+from matplotlib import style
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
@@ -28,6 +28,10 @@ _templates.filters["fine_percent"] = fine_percent
 _templates.filters["elided"] = elided
 
 
+# Decorates each function that draws for a page, so that the user's Matplotlib settings have no say in it.
+page_style = style.context(["default", {"svg.fonttype": "none", "svg.hashsalt": "agrupa"}])
+
+
 def render(template: str, **values: Any) -> str:
     """Fill a template of ``report/templates``, which should extend ``base.html``. All values are escaped."""
     return _templates.get_template(template).render(version=__version__, **values)
@@ -40,7 +44,7 @@ def new_figure(width: float = 8, height: float = 5) -> Figure:
 def image_source(figure: Figure) -> str:
     """The figure as the ``src`` of an image. Text stays text, so the browser's fonts show any script."""
     picture = io.BytesIO()
-    with warnings.catch_warnings(), rc_context({"svg.fonttype": "none", "svg.hashsalt": "agrupa"}):
+    with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure.savefig(picture, format="svg", dpi=150, metadata={"Date": None, "Creator": None})
     return "data:image/svg+xml;base64," + base64.b64encode(picture.getvalue()).decode()

@@ -9,10 +9,11 @@ from matplotlib.figure import Figure
 
 from agrupa.report.interval_plots import draw_intervals, interval_panel
 from agrupa.report.measures import heading, written
-from agrupa.report.page import image_source, new_figure, render
+from agrupa.report.page import image_source, new_figure, page_style, render
 from agrupa.report.style import group_colours
 
 
+@page_style
 def two_stage_page(
     study: Any, summaries: Mapping[str, pd.DataFrame], reported: pd.DataFrame, reported_runs: int, floor: float
 ) -> str:
