@@ -35,7 +35,9 @@ def as_text(column: pd.Series) -> pa.ChunkedArray:
 
 
 def tidy(text: pa.ChunkedArray, missing: Iterable[str] = ()) -> pa.ChunkedArray:
-    """Trim the cells, and turn the marks for a missing value into nulls."""
+    """Trim the cells, drop the apostrophe that guards a formula, and turn the marks for a missing value into nulls."""
+    if pc.any(pc.starts_with(text, "'")).as_py():
+        text = pc.replace_substring_regex(text, r"^'(\s*[=+@-])", r"\1")
     text = pc.utf8_trim(text, " \t\r\n\0\N{NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}\N{ZERO WIDTH SPACE}\ufeff")
     marks = pa.array(sorted(MISSING_MARKS.union(mark.strip().lower() for mark in missing)), text.type)
     return pc.if_else(pc.is_in(pc.utf8_lower(text), marks), None, text)

@@ -9,31 +9,43 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from agrupa.io.limits import MAX_COLUMNS, check_limit
+from agrupa.io.stray_quotes import keep_literal_quotes
 
 _END = "\x1f"  # opens a row that is put after the text, to see whether a quote is still open there
 _QUOTED = r'"(?:[^"]|"")*(?:"|\z)'
 
 
-def split_rows(text: bytes, delimiter: str, padded: bool, width: int, above: int) -> tuple[pa.Table, int]:
-    """The rows of whole lines, each filled up to ``width`` cells; and how many last lines are in an open quote.
+def split_rows(text: bytes, delimiter: str, padded: bool, width: int) -> tuple[pa.Table, int]:
+    """The rows of whole lines, filled up to ``width`` cells or to the longest; and how many lines end in an open quote.
 
-    ``padded`` says that blanks may stand before an opening quote. ``above`` counts the file's earlier lines.
+    ``padded`` says that blanks may stand before an opening quote.
     """
     extra = int(delimiter == " ")
     text, width = _without_padding(text, delimiter) if padded or extra else text, width + extra
+    text = keep_literal_quotes(text, delimiter)
     with suppress(pa.ArrowInvalid):  # rows of one length can be split on several threads
         table = _read(text + (_END + delimiter * (width - 1) + "\n").encode(), delimiter, width)
         if table[0][-1].as_py() == _END:
             return table.select(range(extra, width))[:-1], 0
     table, odd, n_open = _read_ragged(text, delimiter, width)
-    if long := next((row for row in odd if row.actual_columns > width), None):
-        raise too_many_cells(above + long.number)
     if odd:
-        filled = "".join(row.text + delimiter * (width - row.actual_columns) + "\n" for row in odd)
+        # One very long row must not widen all the others. What stands in for it is too long as well.
+        most = max(width, min(max(row.actual_columns for row in odd), 4 * width))
+        filled = "".join(
+            (
+                row.text + delimiter * (most - row.actual_columns)
+                if row.actual_columns <= most
+                else delimiter.join("x" * most)
+            )
+            + "\n"
+            for row in odd
+        )
         is_odd = np.isin(np.arange(len(table) + len(odd)), [row.number - 1 for row in odd])
-        table = pa.concat_tables([table, _read_ragged(filled.encode(), delimiter, width)[0]])
+        for position in range(width, most):
+            table = table.append_column(str(position), pa.repeat(pa.scalar("", pa.large_string()), len(table)))
+        table = pa.concat_tables([table, _read_ragged(filled.encode(), delimiter, most)[0]])
         table = table.take(np.argsort(np.argsort(is_odd, kind="stable")))
-    return table.select(range(extra, width)), n_open
+    return table.select(range(extra, table.num_columns)), n_open
 
 
 def split_head(text: bytes, delimiter: str, padded: bool) -> list[list[str]]:
@@ -43,15 +55,9 @@ def split_head(text: bytes, delimiter: str, padded: bool) -> list[list[str]]:
     lengths = np.ones(len(table) + len(odd), int)
     lengths[[row.number - 1 for row in odd]] = [row.actual_columns - extra for row in odd]
     check_limit(width := lengths.max(initial=1), MAX_COLUMNS, "The number of columns")
-    columns = split_rows(text, delimiter, padded, int(width), 0)[0].to_pydict().values()
+    columns = split_rows(text, delimiter, padded, int(width))[0].to_pydict().values()
     rows = [list(row[:length]) for row, length in zip(zip(*columns, strict=True), lengths, strict=True)]
     return [[] if row == [""] else row for row in rows]
-
-
-def too_many_cells(line: int) -> ValueError:
-    return ValueError(
-        f"Line {line} has more cells than the table has columns; quote any cell that holds the delimiter."
-    )
 
 
 def _without_padding(text: bytes, delimiter: str) -> bytes:

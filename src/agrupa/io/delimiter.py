@@ -1,6 +1,7 @@
 """The mark that separates the cells of a text file."""
 
 import re
+from statistics import mode
 
 import numpy as np
 
@@ -29,12 +30,30 @@ def find_delimiter(lines: list[str]) -> str:
     marks = [mark for mark in ",;\t|" if 2 * sum(mark in line for line in below_titles) > len(below_titles)]
     if _is_spaced(sample, marks):
         return " "
+    if marks == [","] and _is_one_column_of_prose(sample):
+        return "\t"
+    marks = _in_the_header(sample, marks)
     if len(marks) < 2:
         return marks[0] if marks else next((mark for mark in ";\t" if mark in text.partition("\n")[0]), ",")
     import clevercsv  # slow to load, and most files do not get here
 
     dialect = clevercsv.Detector().detect(text, delimiters=marks)
     return (dialect and dialect.delimiter) or marks[-1]
+
+
+def _in_the_header(lines: list[str], marks: list[str]) -> list[str]:
+    """The marks of the first line that has one as often as the rows do, unless that line reads like a title."""
+    usual = {mark: mode(line.count(mark) for line in lines) for mark in marks}
+    first = next((line for line in lines if any(0 < line.count(mark) == usual[mark] for mark in marks)), "")
+    own = [mark for mark in marks if mark in first]
+    return own if own and not re.search("[,;] ", first) else marks
+
+
+def _is_one_column_of_prose(lines: list[str]) -> bool:
+    """The first line has no comma, and the others have them where sentences do, in no fixed number."""
+    counts = [line.count(",") for line in lines[1:]]
+    varied = len(counts) > 10 and counts.count(mode(counts)) < 0.8 * len(counts)
+    return varied and "," not in lines[0] and not re.search(r",\S|, [-\d.]+$", "\n".join(lines), re.MULTILINE)
 
 
 def _is_one_column_of_decimal_commas(lines: list[str]) -> bool:

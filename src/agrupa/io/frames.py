@@ -11,6 +11,8 @@ from agrupa.io.layout import column_names
 from agrupa.io.source import Access, Source
 from agrupa.kernels.blocks import one_block, slices
 
+_VIEWS = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}  # Arrow cannot take rows of these
+
 
 def open_frame(data: Any) -> Source:
     cells = frame_of(data)
@@ -51,7 +53,10 @@ def frame_of(data: Any) -> pd.DataFrame:
         data = data.to_frame()
     if hasattr(data, "to_arrow"):
         data = data.to_arrow()
-    if isinstance(data, pa.Table):
+    if hasattr(data, "__arrow_c_stream__") and not isinstance(data, pd.DataFrame | pa.ChunkedArray):
+        data = pa.table(data)
+        if any(kind in _VIEWS for kind in data.schema.types):
+            data = data.cast(pa.schema(field.with_type(_VIEWS.get(field.type, field.type)) for field in data.schema))
         # Arrow's own types let a column be written back as it came: integers with gaps stay integers.
         data = data.to_pandas(
             ignore_metadata=True,

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice, takewhile
 
 import numpy as np
 import pyarrow as pa
@@ -13,26 +12,36 @@ import pyarrow.compute as pc
 from agrupa.io.cells import key_of, tidy
 from agrupa.io.limits import MAX_COLUMNS, check_limit
 from agrupa.io.numbers import is_number, matches, parse_numbers
-from agrupa.messages import count_of
+from agrupa.io.skipped import Lines, line_notes
+from agrupa.io.subheader import count_subheaders
 
 HEAD_ROWS = 200
 _JUDGED_COLUMNS = 300
-_FOOTNOTE = re.compile(r"(sources?|notes?|fontes?|notas?|fuentes?|quellen?|hinweis|stand|exported) ?:|©|[#*]+ \D", re.I)
+_COMMENT = re.compile(r"(#+|%+|//)(\s|$)")
 
 
 @dataclass(frozen=True)
 class Layout:
     header: int | None  # the row of names, counted from 0
     start: int  # the first row of data
+    typed: list[int]  # the columns of figures
 
-    def notes(self) -> list[str]:
-        above = self.start if self.header is None else self.header
-        notes = [f"Skipped {count_of(above, 'line')} above the table (--header)."] if above else []
-        if self.header is None:
-            notes.append("The table has no header, so its columns are named column_1, column_2, ... (--header).")
-        elif self.start > self.header + 1:
-            notes.append(f"Skipped line {self.start}, which holds units (--header).")
-        return notes
+    def notes(self, lines: Sequence[int]) -> list[str]:
+        """``lines`` has the number of the line on which each row starts."""
+        above, below = (self.start, self.start) if self.header is None else (self.header, self.header + 1)
+        skipped = {
+            "Skipped {} above the table (--header).": Lines.of(range(1, lines[above])),
+            "Skipped {} of units or questions under the names (--header).": Lines.of(
+                range(lines[below], lines[self.start])
+            ),
+        }
+        unnamed = "The table has no header, so its columns are named column_1, column_2, ... (--header)."
+        return line_notes(skipped) + [unnamed] * (self.header is None)
+
+    def headings(self, rows: Sequence[Sequence[str]]) -> list[list[str]]:
+        """The rows that come again where files were joined or pages printed, if no row of data could equal them."""
+        own = [] if self.header is None else [[cell.strip() for cell in row] for row in rows[self.header : self.start]]
+        return [row for row in own if any(map(str.isalpha, "".join(row))) and (self.typed or sum(map(bool, row)) > 1)]
 
 
 class _Head:
@@ -43,7 +52,8 @@ class _Head:
         self.text = np.array([[*map(str.strip, row[:width]), *[""] * (width - len(row))] for row in rows], dtype=object)
         cells = tidy(pa.chunked_array([self.text.ravel()], pa.large_string()))
         self.filled = self.text != ""
-        self.figure = (is_number(cells) | matches(cells, r"^\d+[-/.:]\d+[-/.:]\d")).reshape(self.text.shape)
+        bare = pc.replace_substring_regex(cells, "^[<>≤≥]=? *", "")
+        self.figure = (is_number(bare) | matches(cells, r"^\d+[-/.:]\d+[-/.:]\d")).reshape(self.text.shape)
         self.word = pc.is_valid(cells).to_numpy(False).reshape(self.text.shape) & ~self.figure
         self.counts = self.filled.sum(axis=1)
         used = np.flatnonzero(self.counts)
@@ -53,30 +63,50 @@ class _Head:
         self.wide = self.counts >= max(0.6 * usual, min(usual, 2))
         if usual == 2:  # a column of names and one of values, under a header that leaves the first unnamed
             self.wide |= self.word[:, -1] & self.typed[-1]
-        self.wordy = self.word[:, self.typed].sum(axis=1) > self.figure[:, self.typed].sum(axis=1)
+        self.corner = int(np.argmax(self.filled[body].any(axis=0)))
+        # A cell belongs to the data if, its digits aside, it is spelled like most of its column: S0, 3.2 or 5 kg.
+        shapes = pc.replace_substring_regex(pc.fill_null(cells, ""), r"^-?\d+|\d+", "9")
+        codes = pc.dictionary_encode(shapes).combine_chunks().indices.to_numpy().reshape(self.text.shape)
+        common = codes == np.sort(codes[body], axis=0)[len(body) // 2]
+        belongs = common & (common[body].mean(axis=0) > 0.5) & matches(shapes, "9.|.9").reshape(self.text.shape)
+        words = self.word & self.typed
+        self.like_data = belongs.any(axis=1) & (
+            3 * belongs.sum(axis=1) >= [len(set(row[own])) for row, own in zip(self.text, words, strict=True)]
+        )
+        self.wordy = (words.sum(axis=1) > self.figure[:, self.typed].sum(axis=1)) & ~self.like_data
+        marked = np.array([bool(_COMMENT.match(cell)) for cell in self.text[:, 0]])
+        self.comment = np.logical_and.accumulate(marked | (self.counts == 0)) & marked & ~marked[used].all()
+        self.wide &= ~self.comment | self.wordy | ~self.figure.any(axis=1)
 
     def distinct(self, row: int) -> int:
         return len(set(self.text[row]) - {""})
 
+    def merit(self, row: int) -> float:
+        """About how many columns the row would name. A header may leave the corner empty."""
+        if self.comment[row]:
+            return min(self.distinct(row), self.counts[~self.comment].max()) - 0.5
+        return self.distinct(row) + (not self.filled[row, self.corner]) - int(self.figure[row].any())
+
 
 def find_layout(rows: Sequence[Sequence[str]], header: int | None) -> Layout:
-    """``header`` is the user's line number, if any. At least one of the rows must hold something."""
+    """``header`` is the user's choice of row, from 1, if any. At least one of the rows must hold something."""
     check_limit(max(map(len, rows)), MAX_COLUMNS, "The number of columns")
+    head = _Head(rows)
+    typed = np.flatnonzero(head.typed).tolist()
     if header is not None:
         if header > len(rows):
             raise ValueError(f"There is no line {header} to take the header from.")
-        return Layout(header - 1 if header else None, header)
-    head = _Head(rows)
-    names = _row_of_words(head)
-    if names is not None:
-        return Layout(names, names + 1 + _holds_units(head, names + 1))
-    first = int(np.argmax(head.wide))
-    if _holds_names(head, first):
-        return Layout(first, first + 1)
-    # Without a header to go by, a sparse row that holds a figure is data, not a title.
-    while first and head.figure[first - 1].any():
-        first -= 1
-    return Layout(None, first)
+        return Layout(header - 1 if header else None, header, typed)
+    names, first = _row_of_words(head), int(np.argmax(head.wide))
+    if names is None and not _holds_names(head, first):
+        # Without a header to go by, a sparse row that holds a figure is data, not a title.
+        while first and (head.figure[first - 1].any() or head.like_data[first - 1]) and not head.comment[first - 1]:
+            first -= 1
+        return Layout(None, first, typed)
+    start = 1 + (first if names is None else names)
+    data = (head.figure & head.typed).any(axis=1) | head.like_data
+    stop = next((row for row in range(start, len(rows) - 1) if data[row]), len(rows) - 1)
+    return Layout(start - 1, start + count_subheaders(head.text[start:stop], head.typed), typed)
 
 
 def _row_of_words(head: _Head) -> int | None:
@@ -93,30 +123,26 @@ def _row_of_words(head: _Head) -> int | None:
         elif head.wide[row] and all(head.counts[above] < head.counts[row] for above in run):
             # Details of an export can be as wide as the table, but an empty line then sets them off.
             set_off = not head.counts[row - 1] and not head.figure[row].any()
-            if best is None or head.distinct(row) + set_off > head.distinct(best):
+            if best is None or head.merit(row) + set_off > head.merit(best):
                 best = row
     return best
-
-
-def _holds_units(head: _Head, row: int) -> bool:
-    if row >= len(head.text) - 1 or head.figure[row].any():
-        return False
-    if not head.wordy[row]:
-        return set("".join(head.text[row])) == {"-"}  # no column has a unit
-    words = head.text[row][head.word[row]]
-    bracketed = all(word[0] in "([" for word in words)
-    unlabelled = not head.word[row, ~head.typed].any() and max(map(len, words)) <= 12
-    several = len(set(head.text[row][head.word[row] & head.typed])) > 1 and np.median([*map(len, words)]) <= 4
-    return bool(bracketed or unlabelled or several)
 
 
 def _holds_names(head: _Head, row: int) -> bool:
     """Whether a row is a header though words over figures do not show it."""
     cells, below = head.text[row], head.text[row + 1 :]
     if not head.typed.any() or not len(below):
-        return bool((below == cells).any(axis=0)[head.filled[row]].mean() <= 0.5 and not head.figure[row].all())
+        copies = (below == cells).all(axis=1)
+        if head.distinct(row) > 2 and copies.sum() < 0.2 * len(below):  # the header may be repeated
+            below = below[~copies]
+        recurs = (below == cells).any(axis=0)[head.filled[row]].mean() > 0.5
+        return not (recurs or head.figure[row].all() or (len(below) and head.like_data[row]))
     if (head.word[row] & head.typed).any():
-        return head.distinct(row) == head.counts[row]
+        # Beside figures like those below, a word is an odd cell. Beside years, it is a name.
+        figures = head.text[row:, head.figure[row] & head.typed][head.counts[row:] > 0]
+        bands = all(cell[0] in "<>≤≥" for cell in figures[0]) and not head.like_data[row]  # <18, 18-64, >64
+        named = bands or (figures.size and _is_axis(figures, labelled=True))
+        return bool(named and head.distinct(row) == head.counts[row])
     if not head.filled[row, 0] and len(set(below[:, 0]) - {""}) == np.count_nonzero(head.counts[row + 1 :]):
         return head.distinct(row) == head.counts[row]  # an empty corner over the names of the rows
     labelled = bool((head.word[row] & ~(below == cells).any(axis=0)).any())
@@ -148,24 +174,6 @@ def _is_axis(cells: np.ndarray, labelled: bool) -> bool:
         return True
     recurs = (below == names).any(axis=0).mean() > 0.5
     return bool((years or even or len(names) > 9) and not recurs and in_order[1:].mean() < 0.5)
-
-
-def closing_marks(rows_upwards: Iterable[Sequence[object]]) -> list[bool | None]:
-    """From the last row upwards, whether each opens a note; None for the row of data that ends the search."""
-    marks: list[bool | None] = []
-    for row in islice(rows_upwards, HEAD_ROWS):
-        filled = [str(cell).strip() for cell in row if cell is not None and str(cell).strip()]
-        marks.append(bool(len(filled) <= 2 and filled and _FOOTNOTE.match(filled[0])))
-        if not marks[-1] and (len(filled) > 1 or len(row) == 1):
-            return [*marks, None]
-    return marks
-
-
-def count_footnotes(marks: Iterable[bool | None], n_rows: int) -> tuple[int, list[str]]:
-    """How many of the last rows are notes, and a sentence about them if there are any."""
-    closing = takewhile(lambda mark: mark is not None, islice(marks, max(min(n_rows, HEAD_ROWS) - 1, 0)))
-    count = max((place for place, mark in enumerate(closing, 1) if mark), default=0)
-    return count, [f"Skipped {count_of(count, 'line')} of notes below the table."] if count else []
 
 
 def column_names(typed: Iterable[object]) -> list[str]:

@@ -1,11 +1,13 @@
 """Numbers as people write them: either decimal mark, thousands marks, currencies, percentages, accountants' minuses."""
 
+from collections import Counter
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 MAGNITUDES = {"k": 3, "K": 3, "M": 6, "B": 9, "bn": 9}
-_SIGNS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "BRL": "R$", "INR": "₹", "PLN": "zł", "CZK": "Kč"}
+_SIGNS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "BRL": "R$", "INR": "₹", "PLN": "zł", "CZK": "Kč"}
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|BRL|CHF|JPY|CNY|INR|CAD|AUD|MXN|SEK|NOK|DKK|PLN|CZK|kr\.?|zł|Kč)"
 _ORNAMENT = rf"^([-+(]?) *{_CURRENCY} *| *(?:{_CURRENCY}|%)([-)]?)$"
 _QUALIFIED = r"^[<>≤≥]=? *(-?[\d.,]+%?)$|^(\d[\d.,]*)(?: ?\+| or (?:more|less|over)| ?[=(] ?\pL\D+| - \pL\D+)$"
@@ -84,13 +86,33 @@ def with_exponents(text: pa.ChunkedArray) -> pa.ChunkedArray:
     return text
 
 
-def currencies_in(text: pa.ChunkedArray) -> list[str]:
+def has_magnitudes(text: pa.ChunkedArray) -> bool:
+    """Whether the K, M and B after some figures multiply them. In the flat 12B it does not."""
+    lettered = text.filter(matches(text, rf"\d(?:{'|'.join(MAGNITUDES)})$"))
+    if not len(lettered) or matches(text, r"^\d+[AC-F]$").any():
+        return False
+    plain = parse_numbers(text, ".")
+    if np.isnan(plain).all() or matches(lettered, rf"[.,]|bn|{_CURRENCY}").any():
+        return True
+    near = np.fmin.reduce(parse_numbers(with_exponents(lettered), ".")) <= 10 * np.nanmax(plain)
+    return bool(near or matches(lettered, "[kK]$").sum() > 0.1 * len(text))
+
+
+def currencies_in(text: pa.ChunkedArray) -> Counter[str]:
+    """How many amounts there are in each currency."""
     amounts = text.filter(matches(text, _CURRENCY))
     if not len(amounts):
-        return []
+        return Counter()
     amounts = amounts.filter(is_number(with_exponents(amounts)))
-    signs = pc.struct_field(pc.extract_regex(amounts, f"(?P<sign>{_CURRENCY})").drop_null(), "sign").unique()
-    return sorted({_SIGNS.get(sign, sign).rstrip(".") for sign in signs.to_pylist()})
+    signs = pc.struct_field(pc.extract_regex(amounts, f"(?P<sign>{_CURRENCY})").drop_null(), "sign")
+    return Counter(_SIGNS.get(sign, sign).rstrip(".") for sign in signs.to_pylist())
+
+
+def in_another_currency(text: pa.ChunkedArray, currency: str) -> np.ndarray:
+    own = "|".join(rf"\Q{sign}\E" for sign in (currency, *(code for code in _SIGNS if _SIGNS[code] == currency)))
+    other = ~matches(text, rf"(?:^|[^A-Z])(?:{own})")
+    other[other] = matches(text.filter(other), _CURRENCY)
+    return other
 
 
 def is_number(text: pa.ChunkedArray) -> np.ndarray:

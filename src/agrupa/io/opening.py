@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 import tempfile
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any, Literal
@@ -75,6 +75,6 @@ def _copied(content: IO[bytes]) -> tuple[Any, Path]:
     """A temporary file with these bytes, and its path. It is deleted with the first of the two."""
     with scratch_errors():
         copy = tempfile.NamedTemporaryFile(dir=scratch_folder(), prefix="agrupa-", delete_on_close=False)  # noqa: SIM115
-        with copy.file:
-            shutil.copyfileobj(content, copy.file)
+        with closing(copy):  # Windows lets no one else open it until then
+            shutil.copyfileobj(content, copy)
     return copy, Path(copy.name)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 import pandas as pd
 import pyarrow as pa
@@ -19,6 +20,7 @@ from agrupa.kernels import blocks
 from agrupa.messages import count_of, some_of
 
 _SUFFIXES = (".parquet", ".parq", ".pq")
+_TABLE_LOGS = {"Delta": "_delta_log", "Hudi": ".hoodie", "Iceberg": "metadata/*.metadata.json"}
 _PROBE_ROWS, _PROBE_COLUMNS, _MOST_ROWS, _ROW_BYTES = 64, 64, 1 << 18, 24
 _REPEATING = 0.2  # the share of distinct values below which a dictionary is worth its time
 
@@ -32,25 +34,32 @@ class _RowGroups(NamedTuple):
 
 def open_parquet_folder(folder: Path, access: Access) -> Source:
     """Files go in the order of their names, with 2 before 10. Hidden ones and agrupa's own are passed over."""
-    from pyarrow import dataset
-
     paths = []
     for here, folders, names in folder.walk(on_error=_fail, follow_symlinks=True):
+        if kind := next((kind for kind, log in _TABLE_LOGS.items() if any(here.glob(log))), None):
+            raise ValueError(
+                f"{here} is a table of {kind}, whose files may hold deleted rows; export it as plain Parquet first."
+            )
         folders[:] = [name for name in folders if not _passed_over(here / name)]
         paths += [here / name for name in names if name[0] not in "._" and _is_parquet(here / name)]
     if not paths:
         raise ValueError(f"The folder {folder} holds no Parquet files; name a file, or a folder of Parquet files.")
     paths.sort(key=lambda path: [int(bit) if at % 2 else bit for at, bit in enumerate(re.split(r"(\d+)", str(path)))])
-    options = dataset.FileSystemFactoryOptions(str(folder.absolute()), dataset.HivePartitioning.discover())
-    found = dataset.FileSystemDatasetFactory(
-        pa.fs.LocalFileSystem(), [str(path.absolute()) for path in paths], dataset.ParquetFileFormat(), options
-    )
-    fields, files = found.inspect(fragments=0), []  # Arrow opens no file, so a damaged one is reported by name later
-    for path, fragment in zip(paths, found.finish(fields).get_fragments(), strict=True):
-        given = dataset.get_partition_keys(fragment.partition_expression)
-        keys = {field.name: pa.scalar(given.get(field.name), field.type) for field in fields}
-        files.append((InputFile.at(path, str(path.relative_to(folder))), keys))
+    inside = [path.relative_to(folder) for path in paths]
+    files = [(InputFile.at(folder / name, str(name)), keys) for name, keys in zip(inside, _keys(inside), strict=True)]
     return replace(open_parquet(files, access), notes=[f"Read {count_of(len(files), 'Parquet file')} as one table."])
+
+
+def _keys(paths: list[Path]) -> list[dict[str, Any]]:
+    """Hive's partition keys for each file. Arrow's own reader fails on a key that is always null, and drops zeros."""
+    pairs = ([part.split("=", 1) for part in path.parent.parts if "=" in part] for path in paths)
+    given = [{unquote(name): unquote(value) for name, value in own} for own in pairs]
+    columns = {}
+    for name in dict.fromkeys(name for own in given for name in own):
+        cells = [None if own.get(name) == "__HIVE_DEFAULT_PARTITION__" else own.get(name) for own in given]
+        whole = all(cell is None or re.fullmatch(r"0|-?[1-9][0-9]{0,8}", cell) for cell in cells)
+        columns[name] = pa.array(cells, pa.string()).cast(pa.int32() if whole else pa.string())
+    return [{name: column[at] for name, column in columns.items()} for at in range(len(paths))]
 
 
 def open_parquet(files: list[tuple[InputFile, dict[str, Any]]], access: Access) -> Source:
@@ -98,7 +107,9 @@ def _reading(file: InputFile) -> Iterator[parquet.ParquetFile]:
     with file.open():
         try:
             # Without a buffer, Arrow reads each column of a row group whole.
-            with parquet.ParquetFile(file.path, buffer_size=1 << 16, pre_buffer=False) as content:
+            # In nanoseconds, Spark's timestamps would wrap around past the year 2262.
+            options = {"buffer_size": 1 << 16, "pre_buffer": False, "coerce_int96_timestamp_unit": "us"}
+            with parquet.ParquetFile(file.path, **options) as content:
                 yield content
         except (pa.ArrowException, OSError) as error:
             if getattr(error, "errno", None) or isinstance(error, MemoryError):
@@ -141,7 +152,8 @@ class ParquetWriter(NamedTuple):
         """Types and encodings that suit these rows, and other blocks of the same table."""
         table = _arrow_table(frame)
         repeating = [name for name in table.column_names if _repeats(table[name][:_MOST_ROWS])]
-        return cls(pa.schema(map(_roomy, table.schema), table.schema.metadata), repeating)
+        metadata = table.schema.metadata if all(map(_known_by_name, frame.dtypes)) else None
+        return cls(pa.schema(map(_roomy, table.schema), metadata), repeating)
 
     def write(self, path: Path, frames: Iterable[pd.DataFrame]) -> None:
         with parquet.ParquetWriter(path, self.schema, use_dictionary=self.repeating) as writer:
@@ -157,6 +169,15 @@ def _arrow_table(frame: pd.DataFrame) -> pa.Table:
 def _lacks_a_parquet_type(column: pd.Series) -> bool:
     values = column.cat.categories if isinstance(column.dtype, pd.CategoricalDtype) else column
     return pd.api.types.infer_dtype(values) in ("mixed", "mixed-integer", "interval")
+
+
+def _known_by_name(dtype: Any) -> bool:
+    """pandas notes each type's name in the file, and cannot read one that has a name like list<string>[pyarrow]."""
+    try:
+        pd.api.types.pandas_dtype(str(dtype))
+    except TypeError, ValueError, NotImplementedError:
+        return False
+    return True
 
 
 def _roomy(field: pa.Field) -> pa.Field:

@@ -8,18 +8,18 @@ from typing import IO, NamedTuple
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from agrupa.io.csv_split import split_rows, too_many_cells
+from agrupa.io.csv_split import split_rows
 from agrupa.io.input_file import InputFile
-from agrupa.io.layout import closing_marks, column_names, count_footnotes
-from agrupa.io.limits import MAX_CELL_BYTES, check_limit
+from agrupa.io.layout import column_names
+from agrupa.io.limits import MAX_CELL_BYTES, MAX_ROW_BYTES, check_limit
+from agrupa.io.skipped import Closing, Lines, closing_rows, find_footnotes, line_notes
 from agrupa.io.source import Access, ReadOptions, Source
 from agrupa.io.text_layout import TextLayout, decoding, find_text_layout
+from agrupa.io.text_rows import Rows, check_cells, data_rows, first_lines, is_blank
 from agrupa.kernels import blocks
 
 _CELL_BYTES, _ROW_BYTES = 12, 24  # in memory, beside the text itself
-_LONGEST_ROW = 1 << 26
 
 
 class Span(NamedTuple):
@@ -34,7 +34,8 @@ class _Outline(NamedTuple):
     span: Span
     n_rows: int
     filled: list[int]  # the columns that have a name or a cell
-    closing: list[bool | None]  # see ``closing_marks``
+    closing: list[Closing]
+    noted: dict[str, Lines]
     table: pa.Table | None
 
 
@@ -42,13 +43,17 @@ def open_text(file: InputFile, options: ReadOptions, access: Access) -> Source:
     """The pass that counts the rows also meets any that cannot be parsed, before time is spent on the others."""
     with file.open() as content:
         layout = find_text_layout(content, options)
+        if b'"' in (above := "".join(layout.above).encode()):  # a title or a name can open a stray quote too
+            heading = split_rows(above, layout.dialect.delimiter, layout.padded, len(layout.names))[0]
+            check_cells(heading, first_lines(heading, above, 0), layout)
     with file.open() as content:
         size = content.seek(int(min(access.limit + 1, 1 << 62))) if file.compression else file.size
     reader = _Reader(file, layout)
     held = size * (1 + (_CELL_BYTES * len(layout.names) + _ROW_BYTES) / layout.row_bytes) <= access.limit
     outlines = access.blocks([], iter).call(partial(reader.outlines, held))
     kept, counts = sorted({at for own in outlines for at in own.filled}), [own.n_rows for own in outlines]
-    n_notes, notes = count_footnotes((mark for own in outlines[::-1] for mark in own.closing), sum(counts))
+    n_notes, below = find_footnotes((row for own in outlines[::-1] for row in own.closing), sum(counts))
+    noted = {what: sum((own.noted[what] for own in outlines), Lines()) for what in outlines[0].noted}
     ends = np.minimum(np.cumsum(counts), sum(counts) - n_notes)
     if held:
         whole = pa.concat_tables(own.table for own in outlines)[: ends[-1]]
@@ -60,9 +65,8 @@ def open_text(file: InputFile, options: ReadOptions, access: Access) -> Source:
         cells = access.blocks([outlines[0].span._replace(size=-1)], partial(reader.read, kept))
         cells = cells.with_lengths([int(ends[-1])])
     header = pd.DataFrame(columns=column_names(layout.names[at] for at in kept), dtype="str")
-    return Source(
-        cells, header, sum(own.span.size for own in outlines), dialect=layout.dialect, notes=layout.notes + notes
-    )
+    notes = layout.notes + line_notes(noted | below)
+    return Source(cells, header, sum(own.span.size for own in outlines), dialect=layout.dialect, notes=notes)
 
 
 @dataclass(frozen=True)
@@ -77,19 +81,21 @@ class _Reader:
     def outlines(self, hold: bool) -> list[_Outline]:
         above, names, found = self.layout.above, self.layout.names, []
         start = len("".join(above).encode()) + 3 * (self.layout.dialect.encoding == "utf-8-sig")
-        for span, table in self._tables(Span(start, -1, len(above))):
-            filled = [at for at, name in enumerate(names) if name.strip() or not _blank(table.column(at)).all()]
-            closing = closing_marks([table[at][row].as_py() for at in filled] for row in reversed(range(len(table))))
-            found.append(_Outline(span, len(table), filled, closing, table if hold else None))
+        for span, (table, lines, noted) in self._tables(Span(start, -1, len(above)), numbered=True):
+            filled = [at for at, name in enumerate(names) if name.strip() or not is_blank(table[at]).all()]
+            upwards = reversed(range(len(table)))
+            closing = closing_rows((int(lines[row]), [table[at][row].as_py() for at in filled]) for row in upwards)
+            found.append(_Outline(span, len(table), filled, closing, noted, table if hold else None))
         return found
 
     def read(self, kept: list[int], span: Span) -> Iterator[pd.DataFrame]:
-        return (self.cells(table, kept) for _, table in self._tables(span))
+        return (self.cells(rows.table, kept) for _, rows in self._tables(span, numbered=False))
 
     def cells(self, table: pa.Table, kept: list[int]) -> pd.DataFrame:
         return table.select(kept).to_pandas().set_axis(column_names(self.layout.names[at] for at in kept), axis=1)
 
-    def _tables(self, span: Span) -> Iterator[tuple[Span, pa.Table]]:
+    def _tables(self, span: Span, numbered: bool) -> Iterator[tuple[Span, Rows]]:
+        """Unless they are ``numbered``, which the first pass alone needs, each row counts as one line."""
         encoding = self.layout.dialect.encoding
         with self.file.open() as content, decoding(encoding):
             if encoding.startswith("utf-8"):
@@ -97,9 +103,9 @@ class _Reader:
             else:
                 content = pa.transcoding_input_stream(pa.input_stream(content, None), encoding, "utf-8")
                 content.read(span.start)
-            yield from self._split(content, span)
+            yield from self._split(content, span, numbered)
 
-    def _split(self, content: IO[bytes], span: Span) -> Iterator[tuple[Span, pa.Table]]:
+    def _split(self, content: IO[bytes], span: Span, numbered: bool) -> Iterator[tuple[Span, Rows]]:
         """A span of known size is one table. Otherwise the text is cut at line ends, where no quote is open."""
         (start, _, above), layout, text, ended = span, self.layout, b"", False
         # Cells take several times the room of their text, so short ones are limited by their number.
@@ -110,28 +116,12 @@ class _Reader:
             # A return at the very end may yet be followed by a feed.
             end = len(text) if ended else max(text.rfind(b"\n"), text.rfind(b"\r", 0, -1)) + 1
             lines = text[:end] if not end or text[end - 1] in b"\r\n" else text + b"\n"
-            table, n_open = split_rows(lines, layout.dialect.delimiter, layout.padded, len(layout.names), above)
-            if n_open and (ended or len(text) > _LONGEST_ROW):
-                raise ValueError(f"Line {above + len(table) + 1} opens a quote that is never closed.")
+            table, n_open = split_rows(lines, layout.dialect.delimiter, layout.padded, len(layout.names))
+            starts = first_lines(table, lines if numbered else b"", n_open) + above
+            if n_open and (ended or len(text) > MAX_ROW_BYTES):
+                raise ValueError(f"Line {starts[-1]} opens a quote that is never closed.")
             end -= sum(map(len, lines.splitlines(keepends=True)[-n_open:])) if n_open else 0
-            check_limit(0 if end or len(text) <= _LONGEST_ROW else len(text), MAX_CELL_BYTES, "The length of a cell")
-            yield Span(start, end, above), self._checked(table, above)
-            start, above, text = start + end, above + len(table), text[end:]
+            check_limit(0 if end or len(text) <= MAX_ROW_BYTES else len(text), MAX_CELL_BYTES, "The length of a cell")
+            yield Span(start, end, above), data_rows(table, starts, layout)
+            start, above, text = start + end, int(starts[-1]) - 1, text[end:]
             pa.default_memory_pool().release_unused()  # Arrow would keep hundreds of megabytes for later
-
-    def _checked(self, table: pa.Table, above: int) -> pa.Table:
-        """The rows that are not empty."""
-        for column in table.columns:
-            if column.nbytes > MAX_CELL_BYTES:
-                check_limit(pc.max(pc.binary_length(column)).as_py(), MAX_CELL_BYTES, "The length of a cell")
-        for column in table.columns[self.layout.named :]:
-            if len(extra := np.flatnonzero(~_blank(column))):
-                raise too_many_cells(above + int(extra[0]) + 1)
-        empty = np.flatnonzero(_blank(table.column(0)))
-        for column in table.columns[1:]:
-            empty = empty[_blank(column.take(empty))] if len(empty) else empty
-        return table.filter(~np.isin(np.arange(len(table)), empty)) if len(empty) else table
-
-
-def _blank(column: pa.ChunkedArray) -> np.ndarray:
-    return pc.is_in(pc.utf8_trim_whitespace(column), pa.array(["", "```", "\x1a"], column.type)).to_numpy(False)

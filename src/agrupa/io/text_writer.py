@@ -13,6 +13,7 @@ from agrupa.io.source import Dialect
 from agrupa.kernels.chunks import map_tasks
 
 _CHUNK_CELLS = 1 << 21
+_HARMLESS = r"^-+$|^[-+]\p{Sc}?\d[\d.,: ]*[\pL°%/ ]*[²³]?$"  # dashes, or a figure and its unit, which can call nothing
 
 
 def header_line(names: pd.Index, dialect: Dialect) -> bytes:
@@ -53,7 +54,7 @@ def _safe_cells(text: pa.ChunkedArray, delimiter: str) -> pa.ChunkedArray:
     formula = matches(text, r"^\s*[=+@-]")
     if formula.any():
         suspects = pc.utf8_trim_whitespace(text.filter(formula))
-        formula[formula] = ~is_number(suspects) & ~matches(suspects, r"^-+$")
+        formula[formula] = ~is_number(suspects) & ~matches(suspects, _HARMLESS)
         text = pc.if_else(formula, pc.utf8_replace_slice(text, 0, 0, "'"), text)
     # A spreadsheet may split at any of these, and so set free a formula in the middle of a cell.
     splits = r'["\r\n]|[,;\t]\s*[=+@-]|' + (r"\s|^$" if delimiter == " " else rf"\x{{{ord(delimiter):x}}}")

@@ -47,7 +47,7 @@ def figures_of(column: pd.Series) -> np.ndarray:
     """Numbers as they are; dates and times in days."""
     if is_numeric(column):
         return column.to_numpy()
-    since = column - pd.Timestamp(0) if column.dtype.kind == "M" else column
+    since = column - pd.Timestamp(0).as_unit("us") if column.dtype.kind == "M" else column
     return (since / pd.Timedelta(days=1)).to_numpy()
 
 
