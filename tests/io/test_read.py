@@ -127,7 +127,7 @@ def test_a_stray_word_is_a_gap_and_is_reported_with_its_place(read):
     frame = read("a,b\n1.5,n/a\n2.5,3\nabout 4,?\n3.5,4\n4.5,#DIV/0!\n")
     assert frame.isna().sum().tolist() == [1, 3]
     assert [note for note in frame.attrs["notes"] if "gap" in note] == [
-        "In row 3 of a, 'about 4' is no number and is read as a gap."
+        "In row 3 of a, the cell is no number and is read as a gap."
     ]
 
 

@@ -87,7 +87,7 @@ def test_late_rows_that_the_sample_misses_still_count(blobs):
     frame.to_csv("in.csv", index=False)
     whole, streamed = both_ways("in.csv", weights={"size": 0.01})
     assert streamed.notes[:5] == whole.notes[:5]
-    for told in ("month first", "Read -9999 as a gap in x1", "In row 29991 of x0, 'oops'"):
+    for told in ("month first", "Read -9999 as a gap in x1", "In row 29991 of x0, the cell"):
         assert told in " ".join(streamed.notes)
     assert "very high" in streamed.model.preparer.features_[-1].levels
     assert streamed.roles["flag"] == "yes/no"
@@ -192,6 +192,7 @@ def test_size_alone_decides_to_stream_files_and_pipes(customers, monkeypatch):
                 opened = open_table(name, ReadOptions())
             assert isinstance(opened.blocks, HeldBlocks) != streams
             assert sum(map(len, opened.blocks)) == 6_000
+    assert opened.scratch.closed  # or Windows would not let it be read
 
 
 def test_labels_outlive_the_file_but_its_rows_are_not_taken_from_another(customers):

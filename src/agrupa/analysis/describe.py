@@ -71,13 +71,16 @@ def _traits(measured: Measured, group: int, used: bool) -> Iterator[Trait]:
 def _trait(measured: Measured, measure: Measure, group: int) -> Trait | None:
     own, lead = measured.labels == group, measure.lead[group]
     if measure.level is None and measure.middling[group] > abs(lead):
+        if not measure.used:  # its quantiles are cells
+            centre = measure.show(measured.usual(measure, own))
+            return Trait(f"mid-range {measure.title}", f"mean {centre}") if centre else None
         low, high = map(measure.show, np.nanquantile(measure.values[own], (0.1, 0.9), method="nearest"))
         return Trait(f"mid-range {measure.title}", f"mostly {low}" + f" to {high}" * (low != high))
-    for mean in (False, True):  # in a column of few values only the means differ
+    for mean in (not measure.used and measure.level is None, True):  # in a column of few values only the means differ
         inside, outside = (measured.usual(measure, rows, mean) for rows in (own, ~own))
         if inside != outside:
             break
-    if (inside - outside) * lead <= 0:
+    if not (inside - outside) * lead > 0:
         return None
     digits = next(
         (digits for digits in range(3, 15) if measure.show(inside, digits) != measure.show(outside, digits)), 3

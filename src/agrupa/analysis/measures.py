@@ -16,7 +16,8 @@ from agrupa.schema.answer_scales import YES_NO
 
 _MOST_ROWS, _FEWEST_ROWS, _MOST_CELLS = 20_000, 2_000, 1_000_000
 _MOST_LEVELS = 60
-_RAREST_LEFT_OUT = 3  # a rarer value could identify its rows
+# Of a column that is not in use, only summaries are shown: of at least this many rows, and of common values.
+_FEWEST_SUMMARISED, _RAREST_SHARE = 10, 0.05
 _NOT_DESCRIBED = ("identifier", "text", "constant")
 _SCALE_STEPS = 8  # a column with fewer values is never called "mid-range"
 _MIDDLE_DISCOUNT = 0.7  # "high" and "low" say more than "mid-range"
@@ -60,12 +61,12 @@ class Measured:
     measures: list[Measure]
 
     def usual(self, measure: Measure, rows: np.ndarray, mean: bool = False) -> float:
-        """The median of these rows, or the share that have a level."""
+        """The median of these rows, or the share that have a level. A median is a cell, so it needs a column in use."""
         rows = rows & ~np.isnan(measure.values)
-        if not rows.any():
+        if rows.sum() < (1 if measure.used else _FEWEST_SUMMARISED):
             return np.nan
         values, weights = measure.values[rows], self.weights[rows]
-        if mean or measure.level is not None:
+        if mean or measure.level is not None or not measure.used:
             return float(np.average(values, weights=weights))
         order = np.argsort(values)
         below = np.cumsum(weights[order])
@@ -105,7 +106,8 @@ def measure_table(
             continue
         if column.role in ("yes/no", "asymmetric") and cells.nunique() == 1:  # ticks, where a blank is a no
             cells, present = pd.Series(np.where(present, "yes", "no")), np.ones_like(present)
-        for level, has in _levels(cells, column.role, 1 if used else _RAREST_LEFT_OUT):
+        rarest = 1 if used else max(_FEWEST_SUMMARISED, int(_RAREST_SHARE * present.sum()))
+        for level, has in _levels(cells, column.role, rarest):
             flags = np.where(present, has, np.nan).astype(np.float32)
             measures.append(
                 Measure(column.name, level, used, kind, flags, lead(has[present], present), np.zeros(n_groups))

@@ -1,6 +1,5 @@
 """Turn yes and no, ticks and ordered answers into numbers."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -9,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from agrupa.io.cells import is_numeric, key_of, levels_of
-from agrupa.messages import some_of
+from agrupa.messages import shortened, some_of
 from agrupa.preprocessing.feature import BLANK, Feature
 from agrupa.preprocessing.numbers import fit_scaler
 from agrupa.schema.answer_scales import TICKS, YES_NO, answers_among, order_of_answers
@@ -56,17 +55,15 @@ def is_ticked(role: str, column: pd.Series) -> bool:
     return bool(keys) and TICKS.issuperset(keys)
 
 
-def answer_notes(features: list[Feature], sample: Mapping[str, pd.Series]) -> list[str]:
-    ticked, off_scale = [], defaultdict(list)
+def answer_notes(features: list[Feature], sample: Mapping[str, pd.Series], rows: np.ndarray) -> list[str]:
+    """``rows`` are the numbers of the sample's rows."""
+    ticked, off_scale = [], []
     for feature in features:
         if feature.levels and BLANK in feature.levels:
             ticked.append(feature.name)
         elif feature.levels and feature.role != "category":
-            for key, spelling in zip(*levels_of(sample[feature.name])[1:], strict=True):
-                if key not in feature.levels:
-                    off_scale[spelling].append(feature.name)
+            column = sample[feature.name]
+            for row in rows[np.isnan(feature.unscaled(column)) & column.notna().to_numpy()][:1]:
+                off_scale.append(f"{shortened(feature.name, 40)} (row {row + 1})")
     notes = [f"Empty cells in {some_of(ticked)} count as no, since the others are all ticks."] if ticked else []
-    if off_scale:
-        names = dict.fromkeys(name for names in off_scale.values() for name in names)
-        notes.append(f"Answers off the scale count as gaps in {some_of(names)}: {some_of(map(repr, off_scale))}.")
-    return notes
+    return notes + [f"Answers off the scale count as gaps, as in {some_of(off_scale)}."] * bool(off_scale)

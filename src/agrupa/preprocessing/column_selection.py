@@ -43,7 +43,7 @@ def select_columns(table: Table, choices: Choices) -> tuple[list[Column], list[F
         found = Column(name, role, 0 if is_ticked(role, column) else table.summaries[name].n_missing, None)
         reason = _reason_to_skip(found, table.n_rows, choices, name in earlier)
         if reason is None and role == "number" and not is_numeric(cells) and not choices.asks_for(name):
-            reason = _mixed_currencies(cells)
+            reason = None if table.schema.formats[name].currency else _mixed_currencies(cells)
         if reason is None:
             feature = Feature(name, role, table.schema.formats[name], choices.weights.get(name, 1.0))
             fitted = _fit_feature(feature, column, cells, choices)
@@ -75,7 +75,7 @@ def _fit_feature(feature: Feature, column: pd.Series, cells: pd.Series, choices:
 def _mixed_currencies(cells: pd.Series) -> str | None:
     """Amounts in dollars and in yen cannot be compared, and would be grouped by their currency."""
     text = as_text(cells.iloc[spread_rows(len(cells), FORMAT_ROWS)])
-    signs = [] if cast_numbers(text) is not None else currencies_in(tidy(text))
+    signs = [] if cast_numbers(text) is not None else sorted(currencies_in(tidy(text)))
     return f"mixes {some_of(signs)}" if len(signs) > 1 else None
 
 

@@ -87,7 +87,7 @@ class TablePreparer(TransformerMixin, BaseEstimator):
         columns, features = select_columns(table, choices)
         table.refuse_doubtful_dates(feature.name for feature in features)
         sample = table.schema.values(table.sample)
-        table.notes.extend(answer_notes(features, sample))
+        table.notes.extend(answer_notes(features, sample, table.sample.rows))
         if choices.scale in ("zscore", "mad"):
             features = with_exact_moments(features, table, choices.scale)
         self.features_, self.keep_totals_ = place_categories(features, sample), options.keep_totals
@@ -145,7 +145,7 @@ def _declared_formats(source: Source, choices: Choices) -> dict[str, ColumnForma
     known, stored = {}, source.header.dtypes
     for name, role in choices.roles.items():
         if role == "number" and stored[name].kind not in "Mm":
-            known[name] = ColumnFormat("number")
+            known[name] = ColumnFormat("number", magnitudes=False)
         elif (role in ("category", "identifier", "text") or name in choices.orders) and stored[name].kind not in "biuf":
             known[name] = ColumnFormat("text")
     return known

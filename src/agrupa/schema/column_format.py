@@ -1,7 +1,7 @@
 """How a column's cells become values."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Real
 
 import numpy as np
@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from agrupa.io.cells import as_text, is_numeric, tidy
 from agrupa.io.numbers import (
     cast_numbers,
+    in_another_currency,
     matches,
     parse_numbers,
     with_exponents,
@@ -31,8 +32,11 @@ class ColumnFormat:
     codes: tuple[float, ...] = ()
     missing: tuple[str, ...] = ()
     percent: bool = False  # cells with a percent sign, mostly over 1%, have been seen
-    fractions: bool = False  # and those without one are shares of 1, as a spreadsheet stores them
+    fractions: bool = False  # 45% and 0.45 meet; both are 45 if ``percent``, and otherwise 0.45
     regions: bool = False  # of the world, where NA is North America and not missing
+    magnitudes: bool = True  # 350K is 350,000
+    currency: str | None = None  # amounts in any other are strays
+    shares: bool = field(default=False, compare=False)  # the values could be shares of 1; parsing does not ask
 
     def parse(self, cells: pd.Series) -> pd.Series:
         """Floats, datetimes, times since midnight or text, missing for each cell that is not one."""
@@ -63,9 +67,7 @@ class ColumnFormat:
         else:
             text = without_unit(as_text(cells), self.unit)
             quick = cast_numbers(_with_points(text) if self.decimal == "," else text)
-            values = (
-                parse_numbers(bare_figures(tidy(text, self.missing)), self.decimal or ".") if quick is None else quick
-            )
+            values = self._ornate(tidy(text, self.missing)) if quick is None else quick
             if cells.dtype == object:
                 stored = stored_numbers(cells)
                 values = np.where(stored, cells.where(stored).to_numpy(np.float64, na_value=np.nan), values)
@@ -73,8 +75,13 @@ class ColumnFormat:
         for code in self.codes:
             missing |= values == code
         if self.fractions:
-            values = np.where(matches(as_text(cells), "%"), values, 100 * values)
+            signed = matches(as_text(cells), "%")
+            values = np.where(signed, values, 100 * values) if self.percent else np.where(signed, values / 100, values)
         return np.where(missing, np.nan, values) if missing.any() else values
+
+    def _ornate(self, text: pa.ChunkedArray) -> np.ndarray:
+        values = parse_numbers(bare_figures(text, self.magnitudes), self.decimal or ".")
+        return np.where(in_another_currency(text, self.currency), np.nan, values) if self.currency else values
 
 
 def _timedeltas(cells: pd.Series) -> np.ndarray:
@@ -91,8 +98,8 @@ def stored_numbers(cells: pd.Series) -> np.ndarray:
     return np.fromiter((isinstance(cell, Real) for cell in cells), bool, len(cells))
 
 
-def bare_figures(text: pa.ChunkedArray) -> pa.ChunkedArray:
-    return with_exponents(without_qualifiers(text))
+def bare_figures(text: pa.ChunkedArray, magnitudes: bool) -> pa.ChunkedArray:
+    return with_exponents(without_qualifiers(text)) if magnitudes else without_qualifiers(text)
 
 
 def without_unit(text: pa.ChunkedArray, unit: str | None) -> pa.ChunkedArray:

@@ -17,8 +17,8 @@ from agrupa.schema.batch import Batch, Schema, take_rows
 from agrupa.schema.column_format import ColumnFormat
 from agrupa.schema.column_summary import MOST_VALUES, ColumnSummary
 from agrupa.schema.dates import parse_dates
-from agrupa.schema.format_inference import FORMAT_ROWS, infer_formats
-from agrupa.schema.missing_codes import find_codes
+from agrupa.schema.format_inference import FORMAT_ROWS, could_be_shares, infer_formats
+from agrupa.schema.missing_codes import find_table_codes
 from agrupa.schema.notes import reading_notes
 from agrupa.schema.table import Table
 from agrupa.schema.totals import Runs, find_runs
@@ -72,15 +72,18 @@ def infer_table(
         schema, sample = replace(schema, totals=totals), sample.without(totals)
         summaries = batches.fold(partial(_scan, schema, counted, 0), _merged)[0]
 
-    columns, formats, found = schema.values(sample), dict(schema.formats), {}
-    for name, summary in summaries.items():
-        columns[name] = column = summary.completed(columns[name]) if partial_sample else columns[name]
-        sought = formats[name].kind == "number" and not options.keep_codes and name not in settled
-        if sought and (codes := find_codes(column.to_numpy())):
-            found[name], columns[name] = codes, column.mask(column.isin(codes))
-            formats[name] = replace(formats[name], codes=formats[name].codes + codes)
-            n_coded = int(summary.counts[np.isin(summary.values, codes)].sum())
-            summaries[name] = summary._replace(n_missing=summary.n_missing + n_coded)
+    columns, formats = schema.values(sample), dict(schema.formats)
+    if partial_sample:
+        columns = {name: summaries[name].completed(column) for name, column in columns.items()}
+    numbers = [name for name, form in formats.items() if form.kind == "number" and name not in settled]
+    found = {} if options.keep_codes else find_table_codes({name: columns[name].to_numpy() for name in numbers})
+    for name, codes in found.items():
+        columns[name], summary = columns[name].mask(columns[name].isin(codes)), summaries[name]
+        formats[name] = replace(formats[name], codes=formats[name].codes + codes)
+        n_coded = int(summary.counts[np.isin(summary.values, codes)].sum())
+        summaries[name] = summary._replace(n_missing=summary.n_missing + n_coded)
+    for name in numbers:
+        formats[name] = replace(formats[name], shares=could_be_shares(sample.columns[name], columns[name].to_numpy()))
     notes = [*source.notes, *reading_notes(formats, found, summaries, schema.totals)]
     return Table(source, batches, replace(schema, formats=formats), sample, columns, summaries, notes)
 

@@ -1,17 +1,36 @@
 """Numbers that stand for a missing value, such as -200 or 9999."""
 
 import re
+from collections import Counter
+from collections.abc import Mapping
 from itertools import takewhile
 
 import numpy as np
 
 _NINES = re.compile(r"-?9{2,}(\.9+)?|-9|-999\.25|-32768|32767|65535")
-_ROUND_NEGATIVE = re.compile(r"-\d0*")
+_ROUND_NEGATIVE = re.compile(r"-1|-[2-9]00|-\d0{3,}")  # -20, -80 and -100 are everyday values
+_NEVER_MEASURED = re.compile(r"-9{2,}(\.9+)?|-999\.25|-32768|32767|65535")
+_COMMON, _MANY_COLUMNS = 0.25, 3
 
 # Surveys tell "refused" from "don't know" by the numbers next to the nines: 97, 98, 99; 77, 88, 99; -7, -8, -9.
 _FAMILY = re.compile(r"-?(9+[5-9]|([5-9])\2+)|[7-9]|-\d")
 _LARGEST_FAMILY = 5
 _FIRST_YEAR = 1900
+
+
+def find_table_codes(columns: Mapping[str, np.ndarray]) -> dict[str, tuple[float, ...]]:
+    """A value that many rows have is as likely a standard price or setting, unless other columns use it as a code."""
+    found = {name: codes for name, values in columns.items() if (codes := find_codes(values))}
+    uses = Counter(code for codes in found.values() for code in codes)
+    sure = {
+        code
+        for name, codes in found.items()
+        for code in codes
+        if uses[code] >= _MANY_COLUMNS
+        or _NEVER_MEASURED.fullmatch(f"{code:.7g}")
+        or np.count_nonzero(columns[name] == code) <= _COMMON * np.count_nonzero(~np.isnan(columns[name]))
+    }
+    return {name: kept for name, codes in found.items() if (kept := tuple(code for code in codes if code in sure))}
 
 
 def find_codes(values: np.ndarray) -> tuple[float, ...]:
@@ -52,7 +71,9 @@ def _family(values: np.ndarray, side: int) -> list[float]:
             skips_zero = scale and others[0] == 1 and len(others) > 2
             apart = skips_zero or np.diff(distinct[: size + 1]).max() >= 5
         elif codes[-1] < 10:
-            apart = scale and codes[-1] - others[-1] >= 3
+            # The last step of a scale is well used. A count thins out, and its tail skips values by chance.
+            thins_out = counts[size] < min(max(10, 0.03 * len(values)), 0.2 * counts.max())
+            apart = scale and codes[-1] - others[-1] >= 3 and not thins_out
         else:
             apart = _stands_apart(codes[-1], np.append(others, [codes[-1]] * 2), nines=True)
         if apart:

@@ -15,19 +15,30 @@ ROLES = (*FEATURE_ROLES, "date", "identifier", "text", "constant")
 _MOST_ANSWERS = 40
 _STORED_INDEX = re.compile(r"__(index_level_\d+|null_dask_index)__")  # in a folder, it may restart with each file
 _ID_WORDS = frozenset(("id", "uuid", "guid", "identifier", "cpf", "cnpj", "ssn", "isbn", "sku", "rowid", "rownames"))
-_SERIAL_WORDS = frozenset(("#", "no", "nr", "nº", "num", "number", "nummer", "número", "numero", "key", "ref"))
+_SERIAL_WORDS = frozenset(("#", "no", "nr", "nº", "num", "number", "nummer", "nbr", "número", "numero", "key", "ref"))
+_KEY_WORDS = frozenset(("key", "fk", "pk", "sk", "ref", "reference"))
 _SERIAL_NAMES = frozenset(("index", "row", "obs", "case", "record", "serial", "unnamed 0", "level 0", "index level 0"))
 _NUMBERED_THINGS = frozenset(
     ("customer", "cust", "client", "user", "member", "account", "employee", "emp", "student", "patient", "subject",
      "participant", "respondent", "store", "shop", "branch", "order", "invoice", "ticket", "transaction", "product",
-     "item", "article", "supplier", "vendor", "sample", "batch", "session", "cliente", "kunde")
+     "item", "article", "supplier", "vendor", "sample", "batch", "session", "cliente", "kunde", "agent", "manager",
+     "owner", "seller", "buyer", "driver", "doctor", "warehouse", "contract", "policy", "acct")
 )  # fmt: skip
 _PHONE_WORDS = frozenset(("phone", "telephone", "tel", "mobile", "fax", "telefone", "telefon", "teléfono", "téléphone"))
+_LONG_LABELS = frozenset(("contact", "cell", "msisdn", "account", "card", "barcode", "ean", "upc", "imei", "timestamp"))
+_AMOUNT_WORDS = frozenset(
+    ("revenue", "sales", "income", "turnover", "profit", "assets", "budget", "cost", "price", "amount", "balance",
+     "salary", "value", "cap", "gdp", "population", "volume", "views", "bytes", "total")
+)  # fmt: skip
 _LONG_CODE_WORDS = frozenset(("code", "zip", "zipcode", "postcode", "postalcode", "postal", "pincode", "cep", "plz"))
 _CODE_WORDS = frozenset(
     ("código", "codigo", "type", "tipo", "category", "class", "group", "segment", "channel", "region", "district",
      "state", "country", "department", "dept", "division", "branch", "store", "site", "sex", "gender", "status")
 )  # fmt: skip
+_REFERENCE = re.compile(
+    rf"\b({'|'.join(_NUMBERED_THINGS)}) ?({'|'.join(_SERIAL_WORDS | _KEY_WORDS)})$|"
+    r"\b((creat|updat|modifi|approv|referr|handl|enter|own|manag)ed|sold) by$|\b(reports|assigned) to$"
+)
 _TEXT_WORDS = frozenset(("comment", "comments", "note", "notes", "remark", "remarks", "description"))
 
 
@@ -58,6 +69,12 @@ def _named_id(words: list[str]) -> bool:
     return joined or not _ID_WORDS.isdisjoint(words[:1] + words[-1:])
 
 
+def _named_reference(words: list[str]) -> bool:
+    """Names such as product_key, fk_shop, custno and created_by, for the number of a row in another table."""
+    keyed = len(words) > 1 and (words[-1] in _KEY_WORDS or words[0] == "fk")
+    return keyed or bool(_REFERENCE.search(" ".join(words)))
+
+
 def _are_dates(distinct: np.ndarray) -> bool:
     """20240131 and 202401 leap at each new year, so as numbers they would fall into a group a year."""
     daily = distinct[0] >= 1e7
@@ -69,12 +86,11 @@ def _are_dates(distinct: np.ndarray) -> bool:
 
 def _is_label(words: list[str], distinct: np.ndarray) -> bool:
     """Whether the name says that whole numbers stand for things, however often they repeat, and they look the part."""
-    if not _PHONE_WORDS.isdisjoint(words):
-        return bool(distinct[0] >= 1e6)
-    thing = bool(words) and words[0] in _NUMBERED_THINGS
-    if thing and len(words) == 2 and words[1] in _SERIAL_WORDS:
-        return bool(distinct[0] >= 1)
-    if not thing or len(words) > 1:
+    if distinct[0] >= 1e6 and not (_PHONE_WORDS.isdisjoint(words) and _LONG_LABELS.isdisjoint(words[-1:])):
+        return True
+    if _named_reference(words):
+        return bool(distinct[0] >= -1)  # a warehouse's key for "unknown"
+    if len(words) != 1 or words[0] not in _NUMBERED_THINGS:
         return False
     counted = distinct[0] >= 1 and len(distinct) > max(12, 0.9 * (distinct[-1] - distinct[0]))
     return bool(counted or (distinct[0] >= 100 and _of_one_length(distinct)))
@@ -110,10 +126,22 @@ def _is_serial(words: list[str], sample: np.ndarray, distinct: np.ndarray) -> bo
     if expected_repeats > 12 and rows - len(distinct) < 0.05 * min(expected_repeats, rows):
         return True
     unique = len(distinct) > 0.95 * rows
-    if len(distinct) >= 20 and distinct[0] >= 1e8 and np.mean(distinct % 1000 == 0) < 0.5 and _of_one_length(distinct):
-        return True  # telephone and account numbers: long, not round, and all of one length
+    if _AMOUNT_WORDS.isdisjoint(words) and len(distinct) >= 10 and _look_issued(distinct, rows):
+        return True
     named = " ".join(words) in _SERIAL_NAMES or bool(_SERIAL_WORDS.intersection(words[-1:]))
     return named and (unique or (len(distinct) > 0.3 * rows and len(distinct) > 0.8 * span))
+
+
+def _look_issued(distinct: np.ndarray, rows: int) -> bool:
+    """Keys count up from a round number such as 1001. Account numbers are long, of one length, and not round."""
+    low, span = float(distinct[0]), float(distinct[-1]) - float(distinct[0])
+    if re.fullmatch(r"10{2,}[01]", f"{low:.0f}") and span < low / 2 and len(distinct) > 0.9 * span:
+        return True
+    if len(distinct) < 20 or low < 1e8 or np.mean(distinct % 1000 == 0) >= 0.5 or not _of_one_length(distinct):
+        return False
+    # So are large amounts; but those do not repeat, share a prefix or spread evenly (Kolmogorov's test, at 1%).
+    uneven = np.abs((distinct - low) / span - np.linspace(0, 1, len(distinct))).max() * np.sqrt(len(distinct)) > 1.63
+    return bool(2 * len(distinct) < rows or span < 0.02 * low or not uneven)
 
 
 def _role_of_text(words: list[str], codes: np.ndarray, keys: list[str]) -> str:

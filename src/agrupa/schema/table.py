@@ -53,7 +53,9 @@ class Table:
         for name in names:
             n_missing, strays, *_ = self.summaries[name]
             if strays.number >= 5 and n_missing == self.n_rows:
+                form = self.schema.formats[name]
+                kind = f"amounts in {form.currency}" if form.currency else f"{form.kind}s"
                 raise ValueError(
-                    f"Column {name!r} of {self.source.name} should hold {self.schema.formats[name].kind}s, "
+                    f"Column {name!r} of {self.source.name} should hold {kind}, "
                     f"but has only cells such as {strays.first_text!r}."
                 )

@@ -1,7 +1,9 @@
 """Rows that sum up other rows."""
 
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -15,6 +17,11 @@ _SUM = (
     "итого|合计|合計"
 )
 _MEAN = r"average|avg|mean|média|promedio|moyenne|mittelwert|durchschnitt"
+_STATISTIC = (
+    r"min(?:imum)?|max(?:imum)?|m[íá][nx]imo|count|anzahl|n|mediana?|mode|range|var(?:iance)?|[27]5%|50%|"
+    r"sd|se|sem|std|st(?:d|andard)?\.? ?(?:dev(?:iation)?|err(?:or)?)"
+)
+_LAST_ROWS = 200
 _MANY_NAMED, _COMMON_LABEL, _LEAST_SUPPORT = 100, 20, 0.25
 _TOLERANCE = 2e-3  # published totals are sums of unrounded figures
 
@@ -29,6 +36,7 @@ class Runs:
     sizes: np.ndarray
     last: np.ndarray  # the figures of the last row
     nonzero: np.ndarray  # counted in each column
+    closing: pd.Series  # the labels in the table's last rows that are just the name of a statistic
 
     @classmethod
     def of(cls, values: Mapping[str, pd.Series], labels: pd.Series, start: int) -> Runs:
@@ -46,7 +54,7 @@ class Runs:
                 sizes[:, at] = np.add.reduceat(plain, starts, dtype=float)
         named = np.array([column[rows] for column in numbers], float).reshape(len(numbers), len(rows)).T
         last, nonzero = np.array([(column[-1], np.count_nonzero(column)) for column in numbers]).reshape(-1, 2).T
-        return cls(labels.set_axis(rows + start), named, sums, sizes, last, nonzero)
+        return cls(labels.set_axis(rows + start), named, sums, sizes, last, nonzero, labels[:0])
 
     def __add__(self, below: Runs) -> Runs:
         def joined(upper: np.ndarray, lower: np.ndarray) -> np.ndarray:
@@ -54,7 +62,8 @@ class Runs:
 
         labels, named = pd.concat([self.labels, below.labels]), np.concatenate([self.named, below.named])
         sums, sizes = joined(self.sums, below.sums), joined(self.sizes, below.sizes)
-        return Runs(labels, named, sums, sizes, below.last, self.nonzero + below.nonzero)
+        closing = pd.concat([self.closing, below.closing])
+        return Runs(labels, named, sums, sizes, below.last, self.nonzero + below.nonzero, closing)
 
     def support(self) -> pd.Series:
         """For each named row, the share of the rows with its label whose figures are a sum or a mean.
@@ -75,11 +84,21 @@ class Runs:
         labels, found = self.labels, np.zeros(0, int)
         if not len(self.last) or n_rows < 3:
             return found
-        if len(labels):
-            closing = labels.str.fullmatch(f"(?:{_SUM}):?") & (labels.index == n_rows - 1) & ~labels.duplicated(False)
-            # One chance agreement proves little for a label that many rows carry.
-            found = labels.index[(self.support() >= 0.5) | closing].to_numpy()
+        if len(labels):  # one chance agreement proves little for a label that many rows carry
+            found = labels.index[self.support() >= 0.5].to_numpy()
+        found = np.union1d(found, self._summary_rows(found, n_rows))
         return np.array([n_rows - 1]) if not len(found) and n_rows > 5 and self._ends_in_a_sum() else found
+
+    def _summary_rows(self, found: np.ndarray, n_rows: int) -> np.ndarray:
+        """A last row called Total, or several last rows that are each called after another statistic."""
+        repeated = [*self.closing[self.closing.duplicated()], *self.labels[self.labels.duplicated()]]
+        named = {**self.closing[~self.closing.isin(repeated)], **dict.fromkeys(found, "total")}
+        words = [named[row] for row in takewhile(named.__contains__, range(n_rows - 1, n_rows // 2 - 1, -1))][::-1]
+        sure = [bool(re.fullmatch(f"(?:{_SUM}|{_MEAN}|count):?", word)) for word in words]
+        if sure[:2] == [False, True]:  # just above the total, Max is a name and SD a state
+            words = words[1:]
+        enough = len(words) > 1 or any(re.fullmatch(f"(?:{_SUM}):?", word) for word in words)
+        return np.arange(n_rows - len(words) * enough, n_rows)
 
     def _ends_in_a_sum(self) -> bool:
         """Whether the last row, with no word to say so, is the sum of the others in most columns that it fills."""
@@ -91,7 +110,7 @@ class Runs:
 
 def find_runs(cells: Mapping[str, pd.Series], values: Mapping[str, pd.Series], start: int, n_rows: int) -> Runs:
     """The runs of a block whose first row has this number, in a table of ``n_rows``."""
-    labels = _labelled_rows(cells, values)
+    labels = _labelled_rows(cells, values, rf"^\PL*(?:{_SUM}|{_MEAN})(?:\PL|$)|\PL(?:{_SUM})\PL*$", 0)
     runs = Runs.of(values, labels, start)
     # An everyday word, such as a rating of "average", must neither break up the runs nor fill the memory.
     for copies in (_COMMON_LABEL, 1):
@@ -99,19 +118,26 @@ def find_runs(cells: Mapping[str, pd.Series], values: Mapping[str, pd.Series], s
             doubtful = (runs.support() < _LEAST_SUPPORT).to_numpy() & (labels.map(labels.value_counts()) >= copies)
             labels = labels[~doubtful | (runs.labels.index == n_rows - 1)]
             runs = Runs.of(values, labels, start)
-    return runs
+    first = max(n_rows - _LAST_ROWS - start, 0)
+    closing = _labelled_rows(cells, values, rf"^\s*(?:{_SUM}|{_MEAN}|{_STATISTIC})[.:]?\s*$", first)
+    return replace(runs, closing=closing.set_axis(closing.index + start))
 
 
-def _labelled_rows(cells: Mapping[str, pd.Series], values: Mapping[str, pd.Series]) -> pd.Series:
-    """The cells that hold a word for a total, indexed by the position of their row."""
+def _labelled_rows(
+    cells: Mapping[str, pd.Series], values: Mapping[str, pd.Series], pattern: str, first: int
+) -> pd.Series:
+    """The leftmost cell that matches in each row from ``first`` on, indexed by the position of its row."""
     found: dict[int, str] = {}
-    for name, read in values.items():
+    for name, read in reversed([*values.items()]):
+        if first >= len(read):
+            break
         # In a column of figures, only the cells that were not read as figures can hold the word.
-        rows = np.arange(len(read)) if read.dtype.kind == "O" else np.flatnonzero(pd.isna(read.to_numpy()))
+        is_text = read.dtype.kind == "O"
+        rows = np.arange(first, len(read)) if is_text else first + np.flatnonzero(pd.isna(read.to_numpy()[first:]))
         if not len(rows) or (column := cells[name]).dtype.kind in "biufMm":
             continue
         text = as_text(column.iloc[rows] if len(rows) < len(column) else column)
-        hits = matches(text, rf"(?i)^\PL*(?:{_SUM}|{_MEAN})(?:\PL|$)|\PL(?:{_SUM})\PL*$")
+        hits = matches(text, f"(?i){pattern}")
         coded = pc.dictionary_encode(text.filter(hits)).combine_chunks()
         keys = np.array([key_of(label) for label in coded.dictionary.to_pylist()], dtype=object)
         found.update(zip(rows[hits].tolist(), keys[coded.indices.to_numpy()], strict=True))
