@@ -56,8 +56,11 @@ def spread_ties(X: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np
 
 def closed_steps(steps: np.ndarray) -> np.ndarray:
     """A step far wider than those on both sides is a true gap, of which only their width counts."""
-    beside = np.maximum(np.r_[np.inf, steps[:-1]], np.r_[steps[1:], np.inf])
-    return np.where(steps > 3 * beside, beside, steps)
+    beside = np.maximum(np.r_[0, steps[:-1]], np.r_[steps[1:], 0])
+    gaps = steps > 3 * beside
+    # A step at either end has one neighbour, so it must also dwarf the range of many other values.
+    gaps[[0, -1]] &= (len(steps) > 10) & (steps > 3 * (steps.sum() - steps))[[0, -1]]
+    return np.where(gaps, beside, steps)
 
 
 def _room(values: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
