@@ -90,6 +90,7 @@ def test_an_odd_first_row_does_not_become_the_missing_header(first):
         [",mg/L,m,"],
         ["unit,µg/kg,ft,-"],
         ["Which well?,How much iron is there?,How deep is it?,What is the pH?"],
+        [",Response,Response,Response"],
         ["Well,Iron,Depth,pH", ",".join(f'"{{""ImportId"":""{name}""}}"' for name in NAMES)],
     ],
 )
@@ -201,6 +202,17 @@ def test_comments_above_the_table_are_no_rows(mark):
 def test_a_header_may_leave_out_the_first_name(lines, delimiter):
     frame = read(*(line.replace(",", delimiter) for line in lines))
     assert (list(frame), len(frame), frame["y"][0]) == (["column_1", "x", "y"], len(lines) - 1, 2.5)
+
+
+@pytest.mark.parametrize("header", ["well,<50,<100,<200", "n,512,33,1097", "n,<18,18-64,>64"])
+def test_figures_unlike_their_columns_are_names(header):
+    rows = [row.removeprefix("W") if header[0] == "n" else row for row in ROWS]
+    assert list(read(header, *(row.replace(".25", "") for row in rows))) == header.split(",")
+
+
+def test_an_index_without_a_name_may_be_the_only_figures():
+    frame = read(",wood,colour", "7,oak,red", "3,elm,red", "3,oak,blue", "5,ash,red")
+    assert (list(frame), len(frame)) == (["column_1", "wood", "colour"], 4)
 
 
 def test_the_header_tells_the_delimiter_from_marks_within_cells():

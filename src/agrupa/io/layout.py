@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from agrupa.io.cells import key_of, tidy
 from agrupa.io.limits import MAX_COLUMNS, check_limit
-from agrupa.io.numbers import is_number, matches, parse_numbers
+from agrupa.io.numbers import is_number, matches, parse_numbers, without_qualifiers
 from agrupa.io.skipped import Lines, line_notes
 from agrupa.io.subheader import count_subheaders
 
@@ -52,7 +52,7 @@ class _Head:
         self.text = np.array([[*map(str.strip, row[:width]), *[""] * (width - len(row))] for row in rows], dtype=object)
         cells = tidy(pa.chunked_array([self.text.ravel()], pa.large_string()))
         self.filled = self.text != ""
-        bare = pc.replace_substring_regex(cells, "^[<>≤≥]=? *", "")
+        bare = pc.replace_substring_regex(cells, "^[<>≤≥]=? *", "")  # not 65+, which is more often a name
         self.figure = (is_number(bare) | matches(cells, r"^\d+[-/.:]\d+[-/.:]\d")).reshape(self.text.shape)
         self.word = pc.is_valid(cells).to_numpy(False).reshape(self.text.shape) & ~self.figure
         self.counts = self.filled.sum(axis=1)
@@ -74,6 +74,12 @@ class _Head:
             3 * belongs.sum(axis=1) >= [len(set(row[own])) for row, own in zip(self.text, words, strict=True)]
         )
         self.wordy = (words.sum(axis=1) > self.figure[:, self.typed].sum(axis=1)) & ~self.like_data
+        # Where the only figures are an index without a name, the header is known by words that never recur.
+        first, others = used[0], slice(self.corner + 1, None)
+        if np.flatnonzero(self.typed).tolist() == [self.corner] and not self.filled[first, self.corner]:
+            fresh = self.word[first, others] & (self.text[first + 1 :, others] != self.text[first, others]).all(axis=0)
+            if fresh.size and fresh.all() and not self.like_data[first]:
+                self.wide[first] = self.wordy[first] = True
         marked = np.array([bool(_COMMENT.match(cell)) for cell in self.text[:, 0]])
         self.comment = np.logical_and.accumulate(marked | (self.counts == 0)) & marked & ~marked[used].all()
         self.wide &= ~self.comment | self.wordy | ~self.figure.any(axis=1)
@@ -140,13 +146,27 @@ def _holds_names(head: _Head, row: int) -> bool:
     if (head.word[row] & head.typed).any():
         # Beside figures like those below, a word is an odd cell. Beside years, it is a name.
         figures = head.text[row:, head.figure[row] & head.typed][head.counts[row:] > 0]
-        bands = all(cell[0] in "<>≤≥" for cell in figures[0]) and not head.like_data[row]  # <18, 18-64, >64
-        named = bands or (figures.size and _is_axis(figures, labelled=True))
-        return bool(named and head.distinct(row) == head.counts[row])
+        bands = all(cell[0] in "<>≤≥" for cell in figures[0])  # or no figures at all
+        unlike = not head.like_data[row] and (bands or _stand_out(_values(figures)))
+        return head.distinct(row) == head.counts[row] and (unlike or (not bands and _is_axis(figures, labelled=True)))
     if not head.filled[row, 0] and len(set(below[:, 0]) - {""}) == np.count_nonzero(head.counts[row + 1 :]):
         return head.distinct(row) == head.counts[row]  # an empty corner over the names of the rows
     labelled = bool((head.word[row] & ~(below == cells).any(axis=0)).any())
     return _is_axis(head.text[row:, head.typed][head.counts[row:] > 0], labelled)
+
+
+def _values(cells: np.ndarray) -> np.ndarray:
+    text = without_qualifiers(pa.chunked_array([cells.ravel()], pa.string()))
+    return np.fmin(parse_numbers(text, "."), parse_numbers(text, ",")).reshape(cells.shape)
+
+
+def _stand_out(values: np.ndarray) -> bool:
+    """Whether the first row's figures lie far outside their columns, or are whole among fractions."""
+    names, below = values[0], values[1:]
+    low, high = np.fmin.reduce(below, initial=np.nan), np.fmax.reduce(below, initial=np.nan)
+    outside = np.abs(names - (low + high) / 2) > high - low
+    too_round = (names % 1 == 0) & (np.sum(below % 1 == 0, axis=0) < 0.3 * len(below))
+    return bool(np.mean(outside | too_round) > 0.7)
 
 
 def _is_axis(cells: np.ndarray, labelled: bool) -> bool:
@@ -158,16 +178,13 @@ def _is_axis(cells: np.ndarray, labelled: bool) -> bool:
     dated = matches(text, r"^\d+[-/]\d+[-/]\d+").reshape(cells.shape)
     if dated[0].all():
         return not dated[1:].any()
-    values = np.fmin(parse_numbers(text, "."), parse_numbers(text, ",")).reshape(cells.shape)
+    values = _values(cells)
     names, below, steps = values[0], values[1:], np.diff(values, axis=1)
     in_order = (steps > 0).all(axis=1) | (steps < 0).all(axis=1)
     if not (len(below) and in_order[0]):
         return False
-    low, high = np.fmin.reduce(below), np.fmax.reduce(below)
-    outside = np.abs(names - (low + high) / 2) > high - low
-    too_round = (names % 1 == 0) & (np.mean(below % 1 == 0, axis=0) < 0.3)
     years = ((names % 1 == 0) & (names >= 1800) & (names <= 2100)).all()
-    if np.mean(outside | too_round) > 0.7 and (years or (len(names) > 2 and len(below) > 4)):
+    if _stand_out(values) and (years or (len(names) > 2 and len(below) > 4)):
         return True
     even = len(names) > 2 and np.ptp(steps[0]) <= 0.02 * abs(steps[0, 0])
     if even and labelled and names[0] in (0, 1) and steps[0, 0] == 1:  # numbered questions

@@ -32,12 +32,14 @@ def _are_units(row: np.ndarray, typed: np.ndarray) -> bool:
     if not words:
         return set("".join(row)) == {"-"}  # no column has a unit
     unlabelled = all(_UNIT.fullmatch(cell) for cell in row[~typed] if cell.strip("-"))
-    return 2 * len(units) >= len(words) and (unlabelled or len(set(units)) > 1)
+    return 2 * len(units) >= len(words) if len(set(units)) > 1 else unlabelled and len(units) == len(words)
 
 
 def _are_questions(row: np.ndarray, typed: np.ndarray) -> bool:
     """No row of data has a different sentence in each column of figures, or mostly questions."""
     words = row[typed]
+    if np.count_nonzero(words == "Response") > 1:  # SurveyMonkey's second line
+        return True
     if not all(words) or not 1 < len(set(words)) == len(words):
         return False
     asked = 2 * sum(word.endswith("?") and " " in word for word in words) >= len(words)

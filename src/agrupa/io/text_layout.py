@@ -132,8 +132,9 @@ def _header(rows: list[list[str]], layout: Layout, delimiter: str, guessed: bool
     if layout.header is None:
         # Names that stand one column too far left may have passed for a title, or for a short row.
         for row in range(max(layout.start - 1, 0), layout.start + 1) if guessed else ():
-            worded = all(cell.strip()[:1].isalpha() for cell in rows[row])
-            if rows[row] and worded and layout.typed and _has_row_names(rows[row], rows[row + 1 :], delimiter):
+            initials = "".join(cell.strip()[:1] or " " for cell in rows[row])
+            named = initials.isalpha() or (initials.isdigit() and 0 not in layout.typed)
+            if named and layout.typed and _has_row_names(rows[row], rows[row + 1 :], delimiter):
                 return replace(layout, header=row, start=row + 1), ["", *rows[row]]
         return layout, []
     names, body = rows[layout.header], rows[layout.start :]
@@ -145,9 +146,7 @@ def _header(rows: list[list[str]], layout: Layout, delimiter: str, guessed: bool
 def _has_row_names(names: list[str], rows: list[list[str]], delimiter: str) -> bool:
     """R, and pandas when it prints a table, write no name over the first column."""
     longer = [row for row in rows if len(row) == len(names) + 1]
-    if len(longer) < max(2, 0.8 * sum(map(bool, rows))) or 2 * sum(bool(row[-1].strip()) for row in longer) < len(
-        longer
-    ):
+    if len(longer) < max(2, 0.8 * sum(map(bool, rows))) or not any(row[-1].strip() for row in longer):
         return False
     # Otherwise the extra cell may be what follows a decimal comma.
     unique = len({row[0] for row in longer}) == len(longer)
