@@ -70,8 +70,9 @@ def test_a_late_amount_in_another_currency_is_a_stray():
         TablePreparer().fit({"price": amounts}).transform({"price": ["€5"] * 9})
 
 
-def test_a_saved_model_of_shares_reads_percentages():
-    preparer = TablePreparer().fit({"rate": rng.random(N).round(2)})
+def test_a_saved_model_of_shares_reads_percentages(tmp_path):
+    agrupa.cluster({"rate": rng.random(N).round(2)}, 2, method="kmeans").save(tmp_path / "model")
+    preparer = agrupa.load(tmp_path / "model").preparer
     expected = preparer.transform({"rate": [0.25, 0.01]})
     np.testing.assert_array_equal(preparer.transform({"rate": ["25%", "1%"]}), expected)
     np.testing.assert_array_equal(preparer.transform({"rate": ["0.25%", "0.01%"]}), expected)

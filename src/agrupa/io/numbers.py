@@ -100,8 +100,7 @@ def has_magnitudes(text: pa.ChunkedArray) -> bool:
 
 def currencies_in(text: pa.ChunkedArray) -> Counter[str]:
     """How many amounts there are in each currency."""
-    amounts = text.filter(matches(text, _CURRENCY))
-    if not len(amounts):
+    if cast_numbers(text) is not None or not len(amounts := text.filter(matches(text, _CURRENCY))):
         return Counter()
     amounts = amounts.filter(is_number(with_exponents(amounts)))
     signs = pc.struct_field(pc.extract_regex(amounts, f"(?P<sign>{_CURRENCY})").drop_null(), "sign")

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from agrupa.io.cells import as_text, is_numeric, tidy
-from agrupa.io.numbers import cast_numbers, currencies_in
+from agrupa.io.numbers import currencies_in
 from agrupa.messages import some_of
 from agrupa.options import spread_rows
 from agrupa.preprocessing.answers import fit_ordered, fit_yes_no, is_ticked
@@ -75,7 +75,7 @@ def _fit_feature(feature: Feature, column: pd.Series, cells: pd.Series, choices:
 def _mixed_currencies(cells: pd.Series) -> str | None:
     """Amounts in dollars and in yen cannot be compared, and would be grouped by their currency."""
     text = as_text(cells.iloc[spread_rows(len(cells), FORMAT_ROWS)])
-    signs = [] if cast_numbers(text) is not None else sorted(currencies_in(tidy(text)))
+    signs = sorted(currencies_in(tidy(text)))
     return f"mixes {some_of(signs)}" if len(signs) > 1 else None
 
 
