@@ -1,6 +1,6 @@
 """AutoCluster's accuracy on problems that it was not tuned on: python benchmarks/auto_quality.py [PART ...]
 
-The parts are accuracy (beside two peers), steadiness, rows (confidence and outliers), large and lumps.
+The parts are accuracy (beside two peers), steadiness, rows (confidence and outliers), large and recorded.
 """
 
 import sys
@@ -105,14 +105,14 @@ def large() -> None:
     print(pd.DataFrame(scores, columns=["rows", "ARI", "ARI on 10,000", "agreement"]).mean().round(3).to_string())
 
 
-def lumps() -> None:
-    """The share of 100 lumpy tables with no groups in which ``cluster`` finds some."""
+def recorded() -> None:
+    """The share of 100 tables with point masses but no groups in which ``cluster`` finds some."""
     for kind in KINDS:
         found = [cluster(kind(np.random.default_rng([seed, 1]))).n_clusters > 1 for seed in range(100)]
         print(f"{kind.__name__}: {np.mean(found):.2f}")
 
 
 if __name__ == "__main__":
-    for part in (accuracy, steadiness, rows, large, lumps):
+    for part in (accuracy, steadiness, rows, large, recorded):
         if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             part()

@@ -22,11 +22,11 @@ from agrupa.matrix.typed_rows import n_present
 from agrupa.schema.inference import quietly
 from agrupa.validity.external import adjusted_rand
 
-CUTS, SINGLE_CLASSES, TYPED, RECORDED, GENERATED = 36, 8, 800, 150, range(30)
+CUTS, SINGLE_CLASSES, TYPED, RECORDED, GENERATED = 22, 8, {True: 1_900, False: 1_250}, 150, range(30)
 
 
 class Example(NamedTuple):
-    origin: str  # "whole", "cut" or "class" of a real table; else "generated"
+    origin: str  # "cut" or "class" of a real table; else "generated"
     source: str  # the table's, or the family
     n_classes: int
     n_usual: int  # the other candidates were told the number of classes
@@ -49,8 +49,6 @@ def table_of(folder: Path, origin: str, *which: object) -> tuple[str, pd.DataFra
         X, y = disturbed(rng, *problem(*which)) if rng.random() < 0.3 else problem(*which)
         return which[0], pd.DataFrame(X).add_prefix("x") if rng.random() < 0.2 else X, y
     table = real_tables(folder)[which[0]]
-    if origin == "whole":
-        return table.source, table.data, table.references
     data, y = cut(rng, table, 1 if origin == "class" else None)
     bare = table.kind != "mixed" and rng.random() < 0.2
     return table.source, standardise(data.to_numpy(float)) if bare else data, y
@@ -69,25 +67,25 @@ def example(folder: Path, origin: str, *which: object) -> Example | None:
     if not search.candidates:
         return None
     rows = search.sample.rows[: len(search.candidates[0].labels)]
-    truth = y.reshape(len(y), -1)[nearest(np.nan_to_num(rows, nan=99), np.nan_to_num(X, nan=99), 1)[0]]
-    known, n_classes = truth[:, -1] >= 0, len(set(truth[:, -1]) - {-1})
+    truth = y[nearest(np.nan_to_num(rows, nan=99), np.nan_to_num(X, nan=99), 1)[0]]
+    known, n_classes = truth >= 0, len(set(truth) - {-1})
     candidates, features, rand = search.with_sizes([n_classes] if n_classes > 1 else [], [])
     ks = np.array([own.k for own in candidates])
     if n_classes > 1:
-        scores = [max(adjusted_rand(each[known], own.labels[known]) for each in truth.T) for own in candidates]
+        scores = [adjusted_rand(truth[known], own.labels[known]) for own in candidates]
     else:
         segments = (ks[:, None] == ks) & [own.family == "kmeans" for own in candidates]
         scores = (rand * segments).max(axis=1)
-    origin = origin if origin in ("whole", "cut", "class") else "generated"
+    origin = origin if origin in ("cut", "class") else "generated"
     arrays = ks, np.array(scores), features.astype("f4"), rand.astype("f4"), search.sample_evidence()
     return Example(origin, source, n_classes, len(search.candidates), *arrays)
 
 
 def make_examples(folder: Path) -> list[Example]:
-    counts = {"whole": 3, "cut": CUTS, "class": SINGLE_CLASSES}
+    counts = {"cut": CUTS, "class": SINGLE_CLASSES}
     tables = range(len(real_tables(folder)))
     tasks = [(origin, table, seed) for origin, count in counts.items() for seed in range(count) for table in tables]
-    tasks += [("typed", seed, grouped) for grouped in (True, False) for seed in range(TYPED * (3 - grouped) // 2)]
+    tasks += [("typed", seed, grouped) for grouped in (True, False) for seed in range(TYPED[grouped])]
     tasks += [("recorded", 0, seed) for seed in range(RECORDED)]
     tasks += [("array", *recipe) for recipe in recipes(GENERATED)]
     return [own for own in Parallel(-1)(delayed(example)(folder, *task) for task in tasks) if own]

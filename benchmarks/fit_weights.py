@@ -1,7 +1,7 @@
 """Fit all of AutoCluster's networks, and save them in the package: python benchmarks/fit_weights.py FOLDER
 
 FOLDER holds public labelled tables (see problems/real.py). Run it after a change to any feature, or to how candidates
-are made. It takes about half an hour on two cores. With --cross-validate it saves nothing, and scores ``cluster`` on
+are made. It takes about 35 minutes on two cores. With --cross-validate it saves nothing, and scores ``cluster`` on
 each table with a chooser and a test that were fitted without that table.
 """
 
@@ -19,9 +19,9 @@ from agrupa.auto.candidates.features import FEATURES
 from agrupa.auto.network import Network, load_network
 
 # A problem counts as having groups only if some candidate finds them.
-FINDABLE = {"whole": 0.3, "cut": 0.35, "generated": 0.45}
-CHOOSER_WEIGHTS = {"whole": 2.0, "cut": 1.0, "generated": 0.5}
-TEST_WEIGHTS = {"whole": 2.0, "cut": 1.0, "class": 0.5, "generated": 1.0}
+FINDABLE = {"cut": 0.35, "generated": 0.45}
+CHOOSER_WEIGHTS = {"cut": 0.2, "generated": 1.0}
+TEST_WEIGHTS = {"cut": 1.0, "class": 0.5, "generated": 1.0}
 
 
 def is_usable(example: Example) -> bool:
@@ -29,14 +29,13 @@ def is_usable(example: Example) -> bool:
 
 
 def fit_chooser(examples: list[Example]) -> Network:
-    """It learns each candidate's shortfall from the best. Rows without groups teach it to cut as K-means does."""
+    """Rows without groups teach it to cut as K-means does."""
     examples = [own for own in examples if own.origin != "class"]
-    weights = [CHOOSER_WEIGHTS[own.origin] * (1 if own.n_classes > 1 else 0.05) for own in examples]
-    shortfalls = np.concatenate([own.scores - own.scores.max() for own in examples])
-    # Mistakes among the good candidates are the ones that count.
-    importance = np.repeat(weights, [len(own.ks) for own in examples]) * (0.3 + np.exp(shortfalls / 0.2))
-    features = np.concatenate([own.features for own in examples])
-    return fit_network(FEATURES, features, shortfalls, importance, (64, 32), 8, 4, penalty=0.02)
+    problems = np.repeat(range(len(examples)), [len(own.ks) for own in examples])
+    weights = [CHOOSER_WEIGHTS[own.origin] * (1 if own.n_classes > 1 else 0.05) / len(own.ks) for own in examples]
+    scores = chooser.SCALE * np.concatenate([own.scores for own in examples])
+    features, importance = np.concatenate([own.features for own in examples]), np.array(weights)[problems]
+    return fit_network(FEATURES, features, scores, importance, (48,), 10, 3, penalty=5, blur=0.35, problems=problems)
 
 
 def evidence_of(example: Example, network: Network) -> np.ndarray:
@@ -49,10 +48,11 @@ def fit_test(examples: list[Example], network: Network) -> Network:
     """Single classes of real tables count as having no groups, so that it cannot just tell real from generated."""
     features = np.array([evidence_of(own, network) for own in examples])
     answers, importance = np.array([(own.n_classes > 1, TEST_WEIGHTS[own.origin]) for own in examples]).T
-    return fit_network(no_groups.FEATURES, features, answers > 0, importance, (64, 32), 40, 6, penalty=0.3)
+    return fit_network(no_groups.FEATURES, features, answers > 0, importance, (64, 32), 40, 6, penalty=1.5, blur=0.5)
 
 
 def fit_both(examples: list[Example]) -> dict[str, Network]:
+    """Their blurs and penalties are strong: weaker ones learn the public tables by heart, and do no better on others."""
     network = fit_chooser(examples := [*filter(is_usable, examples)])
     return {"chooser": network, "no_groups": fit_test(examples, network)}
 

@@ -10,6 +10,10 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from agrupa.auto.network import MOST_DEVIATIONS, Network
 
 
+def means_within(problems: np.ndarray, values: np.ndarray) -> np.ndarray:
+    return (np.bincount(problems, values) / np.bincount(problems))[problems]
+
+
 def fit_network(
     names: list[str],
     features: np.ndarray,
@@ -20,8 +24,12 @@ def fit_network(
     count: int,
     penalty: float,
     blur: float = 0.3,
+    problems: np.ndarray | None = None,
 ) -> Network:
-    """The mean of ``count`` perceptrons. It gives log odds if the answers are true or false."""
+    """The mean of ``count`` perceptrons. It gives log odds if the answers are true or false.
+
+    With the number of each row's problem, it learns only how the answers differ within a problem.
+    """
     assert len(names) == features.shape[1]
     mean, deviation = features.mean(axis=0, dtype=float), features.std(axis=0, dtype=float) + 1e-6
     features = ((features - mean) / deviation).clip(-MOST_DEVIATIONS, MOST_DEVIATIONS).astype(np.float32)
@@ -30,11 +38,16 @@ def fit_network(
         rng, kind = np.random.default_rng(seed), MLPClassifier if answers.dtype == bool else MLPRegressor
         model = kind(hidden_layer_sizes=hidden, alpha=penalty, batch_size=min(512, len(answers) // 30), warm_start=True)
         warnings.simplefilter("ignore", ConvergenceWarning)
+        targets = answers if problems is None else answers - means_within(problems, answers)
         for rate in 3e-3 * np.linspace(1, 0.1, epochs) ** 2:
             # Blurred features keep the network from leaning on fine details of the problems.
             blurred = features + blur * rng.standard_normal(features.shape, np.float32)
+            if problems is not None:
+                blurred += 1.5 * blur * rng.standard_normal((problems.max() + 1, len(names)), np.float32)[problems]
+                if hasattr(model, "coefs_"):
+                    targets = answers + means_within(problems, model.predict(blurred) - answers)
             model.set_params(max_iter=1, learning_rate_init=rate, random_state=rng.integers(2**31))
-            model.fit(blurred, answers, sample_weight=importance / importance.mean())
+            model.fit(blurred, targets, sample_weight=importance / importance.mean())
         return [np.atleast_2d(array) for layer in zip(model.coefs_, model.intercepts_, strict=True) for array in layer]
 
     fits = Parallel(-1)(delayed(fit_one)(seed) for seed in range(count))

@@ -1,6 +1,6 @@
 """Labelled clustering problems, and tables with no groups, each made from a family and a seed.
 
-A label of -1 marks background noise. AutoCluster's judge is fitted on the tuning seeds.
+A label of -1 marks background noise. AutoCluster's networks are fitted on the tuning seeds.
 """
 
 from collections.abc import Iterator

@@ -40,7 +40,7 @@ def real_tables(folder: Path) -> list[RealTable]:
     return tables
 
 
-def folds(tables: list[RealTable], count: int = 6) -> Iterator[set[str]]:
+def folds(tables: list[RealTable], count: int = 4) -> Iterator[set[str]]:
     """The sources of each fold. Each kind of table is spread over the folds."""
     sources = list(dict.fromkeys(table.source for table in tables))
     return (set(sources[fold::count]) for fold in range(count))

@@ -1,4 +1,4 @@
-"""Tables with no groups whose columns are lumpy, as recording leaves them. The judge was not fitted on these."""
+"""Tables with no groups whose columns have point masses, as recording leaves them."""
 
 import numpy as np
 import pandas as pd
@@ -9,8 +9,10 @@ from problems.tools import Rng
 
 def _normal(rng: Rng) -> np.ndarray:
     """Two to seven columns, which in half of the tables go together."""
-    n, bond = rng.choice([250, 800, 2_500]), rng.choice([0, rng.uniform(0.3, 0.7)])
-    return (1 - bond) ** 0.5 * rng.normal(size=(n, rng.integers(2, 8))) + bond**0.5 * rng.normal(size=(n, 1))
+    n, correlation = rng.choice([250, 800, 2_500]), rng.choice([0, rng.uniform(0.3, 0.7)])
+    return (1 - correlation) ** 0.5 * rng.normal(size=(n, rng.integers(2, 8))) + correlation**0.5 * rng.normal(
+        size=(n, 1)
+    )
 
 
 def favourite_answers(rng: Rng) -> np.ndarray:

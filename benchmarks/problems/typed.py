@@ -39,7 +39,7 @@ def _recorded(rng: Rng, x: np.ndarray, kind: int) -> np.ndarray:
         lambda: 1 + rng.dirichlet(np.full(points, rng.choice([3, 10]))).cumsum()[:-1].searchsorted(norm.cdf(x)),
         lambda: (x > rng.normal(0.3, 0.7)).astype(int),
         lambda: rng.poisson(np.exp(0.7 * x) * log_uniform(rng, 0.2, 12)),
-        lambda: amount.round(2) * (rng.random(len(x)) > rng.uniform(0.1, 0.7)),
+        lambda: amount.round(2) * (rng.random(len(x)) > rng.uniform(0.1, 0.93)),
         lambda: np.maximum(amount, np.quantile(amount, rng.uniform(0.1, 0.6))).round(3),
     ][kind]()
 
@@ -64,9 +64,43 @@ def mixed(rng: Rng, k: int) -> Table:
     kinds = rng.choice(rng.choice(7, rng.choice([1, 1, 2, 4]), p=[0.2, 0.2, 0.2, 0.15, 0.15, 0.05, 0.05]), d)
     kinds[0] = rng.choice([kinds[0], 5, 6], p=[0.8, 0.14, 0.06])
     table = pd.DataFrame({f"x{at}": _recorded(rng, x, kinds[at]) for at, x in enumerate(_traits(rng, y, d).T)})
+    for at in range(rng.choice([0, 0, 0, 1, 2])):  # columns that tell nothing
+        table[f"n{at}"] = _recorded(rng, rng.normal(size=len(y)), rng.integers(7))
     contrast = rng.choice([0, 0.7, 1.5])
     table = table.assign(**{f"c{at}": _category(rng, y, contrast) for at in range(rng.choice([0, 0, 0, 1, 2, 4]))})
     return _with_missing(rng, pd.get_dummies(table, dtype=int) if rng.random() < 0.3 else table, y), y
+
+
+def _cut_up(rng: Rng, x: np.ndarray) -> np.ndarray:
+    """A standardised trait as the name of its band."""
+    bands = np.sort(rng.normal(0, 0.8, rng.choice([1, 1, 2, 3, 5]))).searchsorted(x)
+    return np.array([f"kind {letter}" for letter in "abcdef"], object)[bands]
+
+
+def species(rng: Rng, k: int) -> Table:
+    """Classes that come in families, are seen through a bent map, and vary in size and in attributes that all share."""
+    y = _groups(rng, k := k * rng.choice([1, 1, 1, 2, 4, 10]) if k > 1 else 1)
+    factors, d = int(log_uniform(rng, 2, 8) + k**0.6), int(log_uniform(rng, 4, 50) + k / 2)
+    families = rng.normal(size=(k, factors))[rng.integers(rng.integers(1, k // 2 + 2), size=k)] * rng.uniform(0, 2)
+    means = (families + rng.normal(size=(k, factors))) * log_uniform(rng, 4, 10) / np.sqrt(2 * factors) * k**0.15
+    shapes = (
+        np.eye(factors) + rng.normal(0, rng.uniform(0, 0.6) / factors**0.5, (k, factors, factors))
+    ) * rng.lognormal(0, rng.uniform(0, 0.35), (k, 1, 1))
+    Z = rng.normal(size=(len(y), factors)) / np.sqrt(
+        rng.chisquare(tails := rng.choice([6, 15, 200]), (len(y), 1)) / tails
+    )
+    Z = means[y] + np.einsum("ni,nij->nj", Z, shapes[y])
+    shared = (rng.random((len(y), rng.choice([0, 0, 1, 2]))) < 0.5) * (k > 1)
+    Z += shared @ rng.normal(0, rng.uniform(0.5, 2.5) / factors**0.5, (shared.shape[1], factors))
+    X = standardise(Z @ (rng.normal(size=(factors, d)) * (rng.random((factors, d)) < rng.uniform(0.3, 1))))
+    X = X + rng.choice([0, 0.5, 1]) * rng.uniform(0.3, 1, d) * rng.normal(size=(len(y), 1))
+    X = standardise(np.tanh(rng.uniform(0.01, 0.6) * (X + rng.normal(size=d))))
+    X = standardise(X + rng.normal(size=X.shape) * rng.uniform(0.3, 1, d) * log_uniform(rng, 0.1, 0.7))
+    named, other = rng.random(d) < rng.choice([0, 0, 0, 0.25, 1]) * (k > 1), rng.random(d) < rng.choice([0, 0.3, 1])
+    kinds = np.where(other, rng.choice([1, 1, 2, 3, 4, 6], d if rng.random() < 0.5 else 1), 0)
+    columns = [_cut_up(rng, x) if named[at] else _recorded(rng, x, kinds[at]) for at, x in enumerate(X.T)]
+    table = pd.DataFrame(dict(enumerate([*columns, *np.where(shared.T, "left", "right")]))).add_prefix("x")
+    return _with_missing(rng, table, y), y
 
 
 def answers(rng: Rng, k: int) -> Table:
@@ -119,9 +153,10 @@ def few_rows(rng: Rng, k: int) -> Table:
     return pd.DataFrame(X).add_prefix("x"), y
 
 
-TYPED = (mixed, mixed, mixed, mixed, mixed, mixed, answers, baskets, baskets, vectors, one_column, few_rows)
+TYPED = (*[mixed] * 6, answers, baskets, baskets, vectors, one_column, few_rows)
 
 
 def typed_problem(seed: int, grouped: bool) -> tuple[str, pd.DataFrame, np.ndarray]:
-    rng, family = np.random.default_rng([seed, grouped, 1]), TYPED[seed % len(TYPED)]
+    rng, families = np.random.default_rng([seed, grouped, 1]), (*TYPED, *[species] * (11 if grouped else 1))
+    family = families[seed % len(families)]
     return family.__name__, *family(rng, rng.choice([2, 2, 3, 3, 3, 4, 5, 6, 8]) if grouped else 1)

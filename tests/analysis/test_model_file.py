@@ -108,7 +108,16 @@ def test_a_model_holds_no_row(method, tmp_path):
 def test_saving_again_gives_the_same_arrays(tmp_path):
     agrupa.load(SAVED).save(tmp_path / "again")
     with np.load(SAVED) as old, np.load(tmp_path / "again") as new:
-        assert all(np.array_equal(old[name], new[name]) for name in old if name != "header.json")
+        assert all(np.array_equal(old[name], new[name], equal_nan=True) for name in old if name != "header.json")
+
+
+def test_a_value_behind_a_guarding_apostrophe_is_still_known_to_format_1(tmp_path):
+    with zipfile.ZipFile(SAVED.with_name("format-1.agrupa")) as old, zipfile.ZipFile(tmp_path / "m", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b'"shop"', b'"\'+shop"'))
+    rows = pd.DataFrame(dict.fromkeys(CUSTOMERS, np.nan) | {"channel": ["'+shop"]})
+    expected = agrupa.load(SAVED.with_name("format-1.agrupa")).predict(rows.assign(channel="shop"))
+    assert agrupa.load(tmp_path / "m").predict(rows).tolist() == expected.tolist() != [-1]
 
 
 def test_a_newer_format_is_refused(tmp_path):

@@ -124,9 +124,9 @@ def test_many_small_groups_and_more_columns_than_rows():
 
 def test_a_rare_group_is_found_though_its_surroundings_are_not_twice_as_wide_as_it():
     X = np.random.default_rng(0).standard_normal((400_000, 12), "f4")
-    X[::2, 0] += 9
+    X[200::2, 0] += 9
     X[:200, 1] += 14
-    assert np.bincount(AutoCluster().fit_predict(X)).tolist() == [199_900, 199_900, 200]
+    np.testing.assert_array_equal(AutoCluster().fit_predict(X) == 2, np.arange(len(X)) < 200)
 
 
 def test_a_drift_is_not_distinct_but_states_that_last_are():

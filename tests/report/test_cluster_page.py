@@ -43,8 +43,9 @@ def test_the_page_stays_small_whatever_the_table(tmp_path, shape):
 def test_a_table_without_groups_is_told_how_to_cut_it_anyway(tmp_path):
     page = page_of(agrupa.cluster(np.random.default_rng(0).random((500, 3))), tmp_path)
     assert "<h1>No groups</h1>" in page
-    assert "-k 3" in page
-    assert "agrupa.cluster(table, n_clusters=2)" in page
+    (k,) = re.findall(r"the best cut has (\d+) ", page)
+    assert f"agrupa.cluster(table, n_clusters={k})" in page
+    assert "It is only a cut" in page
 
 
 def test_the_page_answers_its_questions_in_order_and_shows_a_map_only_if_one_was_used(tmp_path):

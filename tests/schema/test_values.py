@@ -72,10 +72,11 @@ def test_a_late_amount_in_another_currency_is_a_stray():
 
 def test_a_saved_model_of_shares_reads_percentages(tmp_path):
     agrupa.cluster({"rate": rng.random(N).round(2)}, 2, method="kmeans").save(tmp_path / "model")
-    preparer = agrupa.load(tmp_path / "model").preparer
-    expected = preparer.transform({"rate": [0.25, 0.01]})
-    np.testing.assert_array_equal(preparer.transform({"rate": ["25%", "1%"]}), expected)
-    np.testing.assert_array_equal(preparer.transform({"rate": ["0.25%", "0.01%"]}), expected)
+    model = agrupa.load(tmp_path / "model")
+    high, low = model.predict({"rate": [0.75, 0.1]})
+    assert high != low
+    assert model.predict({"rate": ["75%", "10%"]}).tolist() == [high, low]
+    assert model.predict({"rate": ["0.75%", "0.1%"]}).tolist() == [high, low]
     points = TablePreparer().fit({"rate": 100 * rng.random(N)})
     np.testing.assert_array_equal(points.transform({"rate": ["25%"]}), points.transform({"rate": [25]}))
 

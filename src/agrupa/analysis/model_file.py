@@ -2,10 +2,11 @@
 
 import io
 import json
+import re
 import zipfile
 import zlib
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ import numpy as np
 from agrupa import __version__
 from agrupa.assignment.grouping import Cells, Grouping, Prototypes
 from agrupa.assignment.metric import Metric
+from agrupa.io.cells import key_of
 from agrupa.io.limits import MAX_MODEL_BYTES, check_limit
 from agrupa.matrix.encoding import Encoding
 from agrupa.preprocessing.feature import Feature
@@ -103,6 +105,7 @@ def _model_of(header: dict[str, Any], archive: zipfile.ZipFile) -> Saved:
     donors = array("donors") if "donors.npy" in archive.namelist() else None
     if header["format_version"] == 1:
         grouping, dtype = _grouping_of_format_1(array, fuzzifier), array("donors").dtype
+        features = [*map(_without_guards, features)]
     else:
         metric, dtype = (
             Metric(part("encoding", Encoding), array("origin"), array("transform")),
@@ -115,6 +118,14 @@ def _model_of(header: dict[str, Any], archive: zipfile.ZipFile) -> Saved:
         raise ValueError("The parts of the model do not fit together.")
     preparer = TablePreparer.restored(features, dtype, bool(header["keep_totals"]))
     return Saved(preparer, grouping, str(header["method"]), str(header["verdict"]))
+
+
+def _without_guards(feature: Feature) -> Feature:
+    """Format 1 took the apostrophe that guards a formula, as in '+A, for part of a category's value."""
+    if feature.levels is None:
+        return feature
+    bare = {key_of(key[1:]): place for key, place in feature.levels.items() if re.match(r"'\s*[=+@-]", key)}
+    return replace(feature, levels=bare | feature.levels)
 
 
 def _grouping_of_format_1(array: Callable[[str], np.ndarray], fuzzifier: float | None) -> Grouping:

@@ -10,7 +10,7 @@ from agrupa.auto.sample import Sample
 _OF_CANDIDATES = [*features.MEASURES, *features.AGREEMENTS]
 FEATURES = [
     *CONTRASTS,
-    *("deepest_valley", "ties_in_that_column", "share_of_counts"),
+    *("deepest_valley", "ties_in_that_column", "widest_gap", "largest_pile", "share_of_counts"),
     *features.TABLE,
     *(f"{which}_{name}" for which in ("likely", "highest", "lowest") for name in _OF_CANDIDATES),
 ]
@@ -18,9 +18,10 @@ _TEMPERATURE, _THRESHOLD = 0.05, 0.0
 
 
 def column_features(sample: Sample) -> list[float]:
-    column = sample.filled[:, sample.valleys.argmax()]
+    (valleys, piles, gaps), counts = sample.shapes, sample.kinds == "count"
+    column, piled = sample.filled[:, valleys.argmax()], sample.relevant & (counts | (sample.kinds == "number"))
     ties = np.unique(column, return_counts=True)[1].max() / len(column)
-    return [np.arcsinh(sample.valleys.max()), ties, np.mean(sample.kinds == "count")]
+    return [np.arcsinh(valleys.max()), ties, gaps.max(), piles[piled].max(initial=0), counts.mean()]
 
 
 def evidence(of_sample: np.ndarray, candidates: np.ndarray, merits: np.ndarray) -> np.ndarray:

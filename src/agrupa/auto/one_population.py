@@ -23,7 +23,7 @@ _MOST_ROWS, _MOST_FEATURES, _QUERIES, _DRAWS = 1_500, 64, 400, 3
 
 def contrasts(sample: Sample, rng: np.random.Generator) -> np.ndarray:
     """The ``CONTRASTS`` between the sample and draws from one population."""
-    loadings = np.square(sample.axes[:, :8]).sum(axis=1) + 9 * sample.relevant + (sample.valleys > 3)
+    loadings = np.square(sample.axes[:, :8]).sum(axis=1) + 9 * sample.relevant + (sample.shapes.valleys > 3)
     kept = np.sort(np.argsort(-loadings, kind="stable")[:_MOST_FEATURES])
     X, variables = np.ascontiguousarray(sample.filled[:_MOST_ROWS, kept], np.float32), sample.variables[kept]
     named = (sample.kinds[kept] == "category") | (np.bincount(variables)[variables] > 1)

@@ -1,5 +1,7 @@
 """Which columns can tell of groups: those that depend on another column, or have a valley of their own."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.special import chdtrc, ndtr
@@ -8,7 +10,8 @@ from agrupa.auto.valley import BINS, valley_score
 
 _MOST_ROWS, _FEWEST_ROWS, _MOST_FEATURES, _MOST_NONLINEAR = 2_000, 40, 2_000, 100
 _FALSE_DISCOVERIES, _SURE = 0.1, 1e-3
-_DEPTH = 0.7
+PILE, _DEPTH, _FAR_OFF = 0.05, 0.7, 0.65
+_EDGES = np.linspace(-0.3, 1.3, 2 * BINS + 1)  # a valley is sought in their middle half: the middle 80% of the range
 _EXPECTED_BOTH = 4  # rows that would have both of two flags, if they were independent
 
 
@@ -23,13 +26,31 @@ def one_hot_sets(flags: np.ndarray) -> np.ndarray:
     return np.where(exclusive[sets], sets, sets.max() + 1 + np.arange(len(sets)))
 
 
-def valley_scores(X: np.ndarray) -> np.ndarray:
-    """The z-score of each column's deepest valley that has many rows on both sides. Ties must have been spread."""
-    ordered, tail = np.sort(X.T, axis=1), len(X) // 100
-    # The valley is sought in the middle half of the edges, which is here the middle 80% of the range.
-    edges = np.linspace(-0.3, 1.3, 2 * BINS + 1)
-    totals = (own.searchsorted(own[tail] + edges * (own[-1 - tail] - own[tail])) for own in ordered)
-    return np.array([valley_score(own, _DEPTH) for own in totals])
+class Shapes(NamedTuple):
+    """Of each column on its own."""
+
+    valleys: np.ndarray  # the z-score of the deepest valley that has many rows on both sides
+    piles: np.ndarray  # the share of the rows at the lowest or the highest value
+    gaps: np.ndarray  # the widest step between common values, as a share of their range
+
+
+def column_shapes(X: np.ndarray, spread: np.ndarray, measured: np.ndarray) -> Shapes:
+    """``spread`` is X with its ties spread. Only the ``measured`` columns can have a valley.
+
+    A pile of zeros or at a detection limit comes from the recording, so it makes no valley unless it lies far off.
+    """
+    tied, tail = np.sort(X.T, axis=1), len(X) // 50
+    low, high = (np.count_nonzero(tied == end, axis=1) for end in (tied[:, :1], tied[:, -1:]))
+    steps = np.diff(tied[:, tail : len(X) - tail], axis=1)
+    gaps = measured * steps.max(axis=1, initial=0) / (steps.sum(axis=1) + 1e-300)
+    valleys, fewest = np.full(len(tied), -3.0), max(PILE * len(X), 3)
+    for at, own in zip(np.flatnonzero(measured), np.sort(spread.T[measured], axis=1), strict=True):
+        if gaps[at] < _FAR_OFF:
+            own = own[low[at] * (low[at] > fewest) : len(own) - high[at] * (high[at] > fewest)]
+        if len(own):
+            first, last = own[len(own) // 100], own[-1 - len(own) // 100]
+            valleys[at] = valley_score(own.searchsorted(first + _EDGES * (last - first)), _DEPTH)
+    return Shapes(valleys, np.maximum(low, high) / len(X), gaps)
 
 
 def relevant_features(X: np.ndarray, variables: np.ndarray, valleys: np.ndarray) -> np.ndarray:

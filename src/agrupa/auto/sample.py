@@ -10,7 +10,7 @@ from sklearn.utils.extmath import randomized_svd
 from agrupa.assignment.metric import Metric
 from agrupa.auto.missing import with_drawn_cells
 from agrupa.auto.neighbour_graph import Graph, neighbour_graph
-from agrupa.auto.relevance import one_hot_sets, relevant_features, valley_scores
+from agrupa.auto.relevance import PILE, Shapes, column_shapes, one_hot_sets, relevant_features
 from agrupa.auto.ties import distinct_rows, spread_ties, without_copies
 from agrupa.kernels.rows import AnyRows
 from agrupa.matrix.columns import ColumnType, infer_column_types
@@ -38,7 +38,7 @@ class Sample:
     kinds: np.ndarray
     variables: np.ndarray  # a number that the features of one category share
     relevant: np.ndarray
-    valleys: np.ndarray
+    shapes: Shapes
     values: np.ndarray  # weighted, centred and on about the unit scale, with NaN for missing cells
     filled: np.ndarray  # the same with values drawn for those
     spread: np.ndarray  # the same with ties spread
@@ -104,16 +104,15 @@ def draw_sample(
 
     filled = with_drawn_cells(values, rng)
     spread, measured = spread_ties(filled, rng), np.isin(kinds, ("number", "count"))
-    valleys = np.full(len(order), -3.0)
-    valleys[measured] = valley_scores(spread[:CANDIDATE_ROWS, measured])
-    relevant = relevant_features(values, variables, valleys) | (given[order] != 1)
-    relevant |= measured & (measured.sum() <= _FEW_NUMBERS)
+    shapes = column_shapes(filled[:CANDIDATE_ROWS], spread[:CANDIDATE_ROWS], measured)
+    relevant = relevant_features(values, variables, shapes.valleys) | (given[order] != 1)
+    relevant |= measured & (shapes.piles < 2 * PILE) & (measured.sum() <= _FEW_NUMBERS)
     if not relevant.all():
         variances = filled.var(axis=0)
         idle = min(_IDLE_WEIGHT, np.sqrt(_IDLE_SHARE * variances[relevant].sum() / variances[~relevant].sum()))
         weights[order[~relevant]] *= idle
         values, filled, spread = (own * np.where(relevant, 1, idle) for own in (values, filled, spread))
-    described = order, kinds, variables, relevant, valleys
+    described = order, kinds, variables, relevant, shapes
     return Sample(drawn, rows, duplicate, columns, encoding, weights, *described, values, filled, spread, n_jobs)
 
 

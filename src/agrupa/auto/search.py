@@ -16,7 +16,7 @@ from agrupa.kernels.chunks import map_tasks
 from agrupa.matrix.labels import cross_counts
 
 _FEWEST_ROWS, _FEWEST_TO_TEST, _FAVOURITES, _MOST_GROUPS = 6, 4, 2, 200
-_SURELY_JOINED, _SURELY_APART = -2.0, 3.0
+_SURELY_JOINED, _SURELY_APART = -1.0, 3.0
 
 
 class Search:
@@ -53,14 +53,16 @@ class Search:
         if not (fits := np.flatnonzero([own.k in ks for own in candidates])).size:
             return None
         large = np.array([np.bincount(candidates[at].labels).min() >= self._fewest_of_pool for at in fits])
-        return self._on_more_rows(candidates[fits[(chooser.merits(features, rand)[fits] + large).argmax()]])
+        return self._on_more_rows(candidates[fits[np.lexsort((-chooser.merits(features, rand)[fits], ~large))[0]]])
 
     @cached_property
     def density_is_clear(self) -> bool:
         """Whether the merge model found groups with no doubt either way, so that other models would add nothing."""
         groups, joined, apart = self.density.joins[0]
-        measured = np.isin(self.sample.kinds, ("number", "count"))[self.sample.relevant].mean() >= 0.5
-        return bool(groups.any() and measured and joined < _SURELY_JOINED and (apart > _SURELY_APART).all())
+        sample, relevant = self.sample, self.sample.relevant
+        measured = np.isin(sample.kinds, ("number", "count")) & relevant
+        smooth = 2 * measured.sum() > len(set(sample.variables[relevant])) and sample.shapes.piles[measured].max() < 0.1
+        return bool(groups.any() and smooth and joined < _SURELY_JOINED and (apart > _SURELY_APART).all())
 
     @cached_property
     def pool(self) -> Pool:

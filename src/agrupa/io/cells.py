@@ -52,11 +52,11 @@ def key_of(value: object) -> str:
 
 def levels_of(column: pd.Series) -> tuple[np.ndarray, list[str], list[str]]:
     """A code for each row (-1 if missing); and for each code its key and its first spelling."""
-    codes, distinct = pd.factorize(column)
+    codes, distinct = pd.factorize(column.array)
     spellings = [show_number(value, 15) if isinstance(value, float) else str(value) for value in distinct.tolist()]
-    merged, keys = pd.factorize(np.array([key_of(spelling) for spelling in spellings], dtype=object))
-    first = np.unique(merged, return_index=True)[1]
-    return np.append(merged, -1)[codes], list(keys), [spellings[position] for position in first]
+    first: dict[str, tuple[int, str]] = {}
+    merged = [first.setdefault(key_of(spelling), (len(first), spelling))[0] for spelling in spellings]
+    return np.array([*merged, -1])[codes], list(first), [spelling for _, spelling in first.values()]
 
 
 def name_words(name: str) -> list[str]:

@@ -19,6 +19,7 @@ from agrupa.schema.result_columns import earlier_results
 from agrupa.schema.roles import FEATURE_ROLES, guess_role
 from agrupa.schema.table import Table
 
+_LEAST_PRESENT = 0.15
 _REASONS = {"date": "date", "identifier": "identifier", "text": "free text", "constant": "constant"}
 
 
@@ -35,13 +36,16 @@ class Column:
 def select_columns(table: Table, choices: Choices) -> tuple[list[Column], list[Feature]]:
     names, sample = table.source.columns, table.schema.values(table.sample)
     columns, features, earlier = [], [], earlier_results(names)
+    # In a survey where each person gets some of the questions, every column has many missing cells.
+    present = [table.n_rows - own.n_missing for own in table.summaries.values() if own.n_missing < table.n_rows]
+    fewest = max(float(np.median(present or [0])) / 2, _LEAST_PRESENT * table.n_rows)
     for name, column in table.columns.items():
         cells = table.sample.columns[name]
         role = choices.roles.get(name) or guess_role(_name_for_role(name, names), column, sample[name], cells.dtype)
         if role == "identifier" and name not in choices.roles and choices.asks_for(name) and is_numeric(column):
             role = "number"
         found = Column(name, role, 0 if is_ticked(role, column) else table.summaries[name].n_missing, None)
-        reason = _reason_to_skip(found, table.n_rows, choices, name in earlier)
+        reason = _reason_to_skip(found, table.n_rows, fewest, choices, name in earlier)
         if reason is None and role == "number" and not is_numeric(cells) and not choices.asks_for(name):
             reason = None if table.schema.formats[name].currency else _mixed_currencies(cells)
         if reason is None:
@@ -94,7 +98,7 @@ def _name_for_role(name: str, names: pd.Index) -> str:
     return "index" if name == names[0] == "column_1" and len(names) > 1 and names[1] != "column_2" else name
 
 
-def _reason_to_skip(column: Column, n_rows: int, choices: Choices, earlier: bool) -> str | None:
+def _reason_to_skip(column: Column, n_rows: int, fewest: float, choices: Choices, earlier: bool) -> str | None:
     name, asked = column.name, choices.asks_for(column.name)
     if name in choices.ignore or choices.weights.get(name) == 0:
         return "ignored"
@@ -109,4 +113,4 @@ def _reason_to_skip(column: Column, n_rows: int, choices: Choices, earlier: bool
     # Dates mostly say when a row was recorded, and would sort rows by season or batch.
     if column.role not in FEATURE_ROLES and not (column.role == "date" and asked):
         return _REASONS[column.role]
-    return "mostly gaps" if 2 * column.n_missing > n_rows and not asked else None
+    return "mostly gaps" if n_rows - column.n_missing < fewest and not asked else None

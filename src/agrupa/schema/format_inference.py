@@ -124,6 +124,8 @@ def _own_format(cells: pd.Series, rows: np.ndarray, options: ReadOptions, known:
     sample = tidy(sample, missing).drop_null()
     if len(sample) < 100 < len(cells) - len(rows):  # a sparse column
         sample = tidy(as_text(cells), missing).drop_null()[:FORMAT_ROWS]
+    if not known and not matches(sample, r"\pN").any():  # spares a dozen patterns, each slower to compile than to run
+        return _text_format(sample, missing, known)
     if lasting := _duration_unit(str(cells.name), sample, known):
         return ColumnFormat("number", unit=lasting, missing=missing)
     unit = known.unit if known and known.unit not in (None, *DURATIONS) else _unit_of(sample)
@@ -145,8 +147,12 @@ def _own_format(cells: pd.Series, rows: np.ndarray, options: ReadOptions, known:
         if doubt and len(rows) < len(cells):
             order, doubt = order_evidence(tidy(as_text(cells), missing))
         return ColumnFormat(kind, order=order, doubt=doubt, missing=missing)
+    return _text_format(sample, missing, known) if kind == "text" else ColumnFormat(kind, missing=missing)
+
+
+def _text_format(sample: pa.ChunkedArray, missing: tuple[str, ...], known: ColumnFormat | None) -> ColumnFormat:
     regions = (known and known.regions) or 5 * matches(sample, _REGIONS).sum() > len(sample)
-    return ColumnFormat(kind, missing=missing, regions=bool(regions) and kind == "text" and "NA" not in missing)
+    return ColumnFormat("text", missing=missing, regions=bool(regions) and "NA" not in missing)
 
 
 def _duration_unit(name: str, sample: pa.ChunkedArray, known: ColumnFormat | None) -> str | None:

@@ -46,16 +46,16 @@ def guess_role(name: str, column: pd.Series, sample: pd.Series, stored: object) 
     """``stored`` is the type of the column's cells, which in a data frame may already say what they are."""
     if _STORED_INDEX.fullmatch(name) and is_numeric(column):
         return "identifier"
-    sample = sample.dropna()
-    if (sample.iloc[:1].to_numpy() == sample.to_numpy()).all():  # the sample may have missed a rare value
+    sample = sample.dropna() if sample.hasnans else sample
+    if not len(sample) or (sample.array == sample.array[0]).all():  # the sample may have missed a rare value
         sample = column.dropna()
     if isinstance(stored, pd.CategoricalDtype) and (stored.ordered or is_numeric(sample)) and sample.nunique() > 1:
         return "ordinal" if stored.ordered else "category"
     if is_numeric(sample):
-        if getattr(stored, "kind", "") in ("i", "u") and sample.abs().median() >= 1e15:
+        distinct = np.unique(values := sample.to_numpy())
+        if getattr(stored, "kind", "") in ("i", "u") and 2 * np.count_nonzero(np.abs(values) >= 1e15) > len(values):
             return "identifier"  # sixteen digits make a code, as they do in text
-        distinct = np.unique(sample.to_numpy())
-        return "constant" if len(distinct) < 2 else _role_of_numbers(name_words(name), sample.to_numpy(), distinct)
+        return "constant" if len(distinct) < 2 else _role_of_numbers(name_words(name), values, distinct)
     if sample.dtype.kind in "Mm":
         return "constant" if sample.nunique() < 2 else "date"
     codes, keys, _ = levels_of(sample)

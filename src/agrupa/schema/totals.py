@@ -7,6 +7,7 @@ from itertools import takewhile
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from agrupa.io.cells import as_text, is_numeric, key_of
@@ -128,6 +129,7 @@ def _labelled_rows(
 ) -> pd.Series:
     """The leftmost cell that matches in each row from ``first`` on, indexed by the position of its row."""
     found: dict[int, str] = {}
+    texts = []
     for name, read in reversed([*values.items()]):
         if first >= len(read):
             break
@@ -136,8 +138,13 @@ def _labelled_rows(
         rows = np.arange(first, len(read)) if is_text else first + np.flatnonzero(pd.isna(read.to_numpy()[first:]))
         if not len(rows) or (column := cells[name]).dtype.kind in "biufMm":
             continue
-        text = as_text(column.iloc[rows] if len(rows) < len(column) else column)
-        hits = matches(text, f"(?i){pattern}")
+        texts.append((rows, as_text(column.iloc[rows] if len(rows) < len(column) else column)))
+    # All columns at once, since the pattern takes longer to compile than to run on a short one.
+    joined = pa.chunked_array([chunk for _, text in texts for chunk in text.chunks], pa.large_string())
+    matched = matches(joined, f"(?i){pattern}")
+    for (rows, text), hits in zip(texts, np.split(matched, np.cumsum([len(rows) for rows, _ in texts])), strict=False):
+        if not hits.any():
+            continue
         coded = pc.dictionary_encode(text.filter(hits)).combine_chunks()
         keys = np.array([key_of(label) for label in coded.dictionary.to_pylist()], dtype=object)
         found.update(zip(rows[hits].tolist(), keys[coded.indices.to_numpy()], strict=True))

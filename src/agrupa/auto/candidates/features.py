@@ -15,12 +15,22 @@ MEASURES = (
     *("k", "evenness", "smallest", "largest", "explained", "calinski_harabasz", "silhouette", "worst_silhouette"),
     *("border_rows", "most_border_rows", "separation", "least_separation", "spread_ratio"),
     *("near_kept", "kept", "modularity", "conductance", "most_conductance", "strongest_link", "thinning"),
-    *("class_gain", "class_fit", "class_bic", "shared_gain", "shared_fit", "shared_bic", "split_left"),
+    *(
+        "class_gain",
+        "class_fit",
+        "class_bic",
+        "shared_gain",
+        "shared_fit",
+        "shared_bic",
+        "residual_axis",
+        "kept_without_ties",
+        "modularity_without_ties",
+    ),
 )
 _PEERS = (*FAMILIES[:5], "density")
 AGREEMENTS = (*(f"best_with_{name}" for name in _PEERS), "best_with_others", "with_same_k", "with_all")
 TABLE = (
-    *("n_rows", "dimension", "first_axis", "share_of_answers", "share_of_categories"),
+    *("n_rows", "dimension", "share_of_answers", "share_of_categories"),
     *("density_k", "highest_joined", "lowest_apart", "highest_apart"),
 )
 _SLOPES = "explained", "class_fit", "shared_fit", "silhouette", "modularity", "least_separation"
@@ -64,6 +74,11 @@ def measure(pool: Pool, labels: np.ndarray) -> list[float]:
     foreign, sparsity = 1 - same.mean(axis=1), pool.space.graph.sparsity
     sparsity = sparsity - (np.bincount(labels, sparsity) / sizes)[labels]
 
+    # Any combination of answers stands apart from the others, unless their ties are spread.
+    untied = pool.sample.graph.neighbours[:n]
+    kept = np.count_nonzero((labels.take(untied, mode="clip") == labels[:, None]) & (untied < n))
+    kept = (kept + 1) / (np.count_nonzero(untied < n) + 1)
+
     classes, shared, price = pool.classes, pool.shared, (k - 1) * np.log(n) / (2 * n)
     totals = label_sums(classes.statistics, labels, k)[0]
     class_gain = ((totals * classes.coefficients(totals, sizes)).sum() - classes.one_group) / n
@@ -80,7 +95,7 @@ def measure(pool: Pool, labels: np.ndarray) -> list[float]:
         *np.log(0.003 + np.array([conductance.mean(), conductance.max(), (links / volumes).max()])),
         np.arcsinh(foreign @ sparsity / (foreign.sum() + 1)),
         *np.arcsinh(gains).ravel(),
-        np.log(within[-1] / within.sum()),
+        *(np.log(within[-1] / within.sum()), -np.log(1.003 - kept), kept - shares @ shares),
     ]
 
 
@@ -101,7 +116,7 @@ def table_features(pool: Pool, density: DensitySearch) -> np.ndarray:
     ]
     odds = [joined, apart.min(initial=np.inf), apart.max() if len(apart) else np.inf] if groups.any() else [joined] * 3
     return np.r_[
-        np.log([len(pool.space.scores), pool.space.graph.dimension(), pool.space.scores[:, 0].var() + 1e-3]),
+        np.log([len(pool.space.scores), pool.space.graph.dimension()]),
         np.isin(kinds, ("ordered", "yes/no", "category")).mean(),
         np.mean(kinds == "category"),
         np.log(groups.max() + 1),

@@ -18,7 +18,7 @@ from agrupa.matrix.labels import renumbered
 
 DENSITY = "density", "bold_density", "cautious_density"  # in the order of ``DensitySearch.joins``
 FAMILIES = "kmeans", "latent_classes", "shared_covariance", "own_covariances", "communities", *DENSITY
-_MOST_CLASSES, _MOST_SHARED, _MOST_OWN = 20, 40, 10
+_MOST_CLASSES, _MOST_SHARED, _MOST_OWN = 20, 40, 12
 _FEWEST_ROWS, _FEWEST_SHARE = 3, 0.003
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from agrupa.auto.neighbour_graph import Graph, neighbour_graph
 from agrupa.auto.sample import CANDIDATE_ROWS, MOST_AXES, Sample
 
-NEIGHBOURS = 15
+NEIGHBOURS = 20
 
 
 class Space(NamedTuple):
@@ -16,7 +16,7 @@ class Space(NamedTuple):
 
     @property
     def neighbours(self) -> np.ndarray:
-        return self.graph.neighbours[:, : min(NEIGHBOURS, max(len(self.scores) // 6, 2))]
+        return self.graph.neighbours[:, : min(NEIGHBOURS, max(len(self.scores) // 8, 3))]
 
 
 def principal_space(sample: Sample, rng: np.random.Generator) -> Space:
