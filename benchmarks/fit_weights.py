@@ -20,7 +20,7 @@ from agrupa.auto.network import Network, load_network
 
 # A problem counts as having groups only if some candidate finds them.
 FINDABLE = {"cut": 0.35, "generated": 0.45}
-CHOOSER_WEIGHTS = {"cut": 0.2, "generated": 1.0}
+CHOOSER_WEIGHTS = {"cut": 0.05, "generated": 1.0}
 TEST_WEIGHTS = {"cut": 1.0, "class": 0.5, "generated": 1.0}
 
 
@@ -33,9 +33,12 @@ def fit_chooser(examples: list[Example]) -> Network:
     examples = [own for own in examples if own.origin != "class"]
     problems = np.repeat(range(len(examples)), [len(own.ks) for own in examples])
     weights = [CHOOSER_WEIGHTS[own.origin] * (1 if own.n_classes > 1 else 0.05) / len(own.ks) for own in examples]
-    scores = chooser.SCALE * np.concatenate([own.scores for own in examples])
+    # On a log scale, since mistakes among the good candidates are the ones that count.
+    merits = -np.log1p(10 * np.concatenate([own.scores.max() - own.scores for own in examples]))
     features, importance = np.concatenate([own.features for own in examples]), np.array(weights)[problems]
-    return fit_network(FEATURES, features, scores, importance, (48,), 10, 3, penalty=5, blur=0.35, problems=problems)
+    return fit_network(
+        FEATURES, features, merits, importance, (64, 32), 10, 4, penalty=0.12, blur=0.15, problems=problems
+    )
 
 
 def evidence_of(example: Example, network: Network) -> np.ndarray:
@@ -52,7 +55,7 @@ def fit_test(examples: list[Example], network: Network) -> Network:
 
 
 def fit_both(examples: list[Example]) -> dict[str, Network]:
-    """Their blurs and penalties are strong: weaker ones learn the public tables by heart, and do no better on others."""
+    """With more weight on the public tables, or less blur in the test, they memorise those and gain on no other."""
     network = fit_chooser(examples := [*filter(is_usable, examples)])
     return {"chooser": network, "no_groups": fit_test(examples, network)}
 
