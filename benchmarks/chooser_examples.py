@@ -8,7 +8,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 from problems import disturbed, problem, recipes
 from problems.real import cut, real_tables
-from problems.recorded import KINDS
+from problems.recorded import KINDS, fixed_value
 from problems.tools import standardise
 from problems.typed import typed_problem
 
@@ -22,7 +22,8 @@ from agrupa.matrix.typed_rows import n_present
 from agrupa.schema.inference import quietly
 from agrupa.validity.external import adjusted_rand
 
-CUTS, SINGLE_CLASSES, TYPED, RECORDED, GENERATED = 22, 8, {True: 1_900, False: 1_250}, 150, range(30)
+CUTS, SINGLE_CLASSES, TYPED, GENERATED = 22, 8, {True: 1_900, False: 1_250}, range(30)
+RECORDED, FIXED = 400, 80
 
 
 class Example(NamedTuple):
@@ -45,6 +46,9 @@ def table_of(folder: Path, origin: str, *which: object) -> tuple[str, pd.DataFra
     if origin == "recorded":
         table = pd.DataFrame(KINDS[which[1] % len(KINDS)](rng)).rename(columns=str)
         return "recorded", table, np.zeros(len(table), int)
+    if origin == "fixed":
+        X, y = fixed_value(rng)
+        return "fixed", pd.DataFrame(X).add_prefix("x"), y
     if origin == "array":
         X, y = disturbed(rng, *problem(*which)) if rng.random() < 0.3 else problem(*which)
         return which[0], pd.DataFrame(X).add_prefix("x") if rng.random() < 0.2 else X, y
@@ -86,6 +90,6 @@ def make_examples(folder: Path) -> list[Example]:
     tables = range(len(real_tables(folder)))
     tasks = [(origin, table, seed) for origin, count in counts.items() for seed in range(count) for table in tables]
     tasks += [("typed", seed, grouped) for grouped in (True, False) for seed in range(TYPED[grouped])]
-    tasks += [("recorded", 0, seed) for seed in range(RECORDED)]
+    tasks += [("recorded", 0, seed) for seed in range(RECORDED)] + [("fixed", 0, seed) for seed in range(FIXED)]
     tasks += [("array", *recipe) for recipe in recipes(GENERATED)]
     return [own for own in Parallel(-1)(delayed(example)(folder, *task) for task in tasks) if own]

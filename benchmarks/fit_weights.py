@@ -21,7 +21,7 @@ from agrupa.auto.network import Network, load_network
 # A problem counts as having groups only if some candidate finds them.
 FINDABLE = {"cut": 0.35, "generated": 0.45}
 CHOOSER_WEIGHTS = {"cut": 0.05, "generated": 1.0}
-TEST_WEIGHTS = {"cut": 1.0, "class": 0.5, "generated": 1.0}
+TEST_WEIGHTS = {"cut": 0.3, "class": 0.15, "generated": 1.0}
 
 
 def is_usable(example: Example) -> bool:
@@ -51,7 +51,7 @@ def fit_test(examples: list[Example], network: Network) -> Network:
     """Single classes of real tables count as having no groups, so that it cannot just tell real from generated."""
     features = np.array([evidence_of(own, network) for own in examples])
     answers, importance = np.array([(own.n_classes > 1, TEST_WEIGHTS[own.origin]) for own in examples]).T
-    return fit_network(no_groups.FEATURES, features, answers > 0, importance, (64, 32), 40, 6, penalty=1.5, blur=0.5)
+    return fit_network(no_groups.FEATURES, features, answers > 0, importance, (64, 32), 40, 6, penalty=1)
 
 
 def fit_both(examples: list[Example]) -> dict[str, Network]:

@@ -1,4 +1,4 @@
-"""Tables with no groups whose columns have point masses, as recording leaves them."""
+"""Tables whose columns have point masses. Those of ``KINDS`` come from the recording, and make no groups."""
 
 import numpy as np
 import pandas as pd
@@ -44,6 +44,14 @@ def categories(rng: Rng) -> pd.DataFrame:
 
 def one_hot(rng: Rng) -> pd.DataFrame:
     return pd.get_dummies(categories(rng))
+
+
+def fixed_value(rng: Rng) -> tuple[np.ndarray, np.ndarray]:
+    """Two groups: some rows hold one value far from the others, such as a flat fee or a set point."""
+    X = _normal(rng)[:, : rng.integers(1, 7)]
+    X, fixed = X if rng.random() < 0.5 else norm.cdf(X), rng.random(len(X)) < rng.uniform(0.1, 0.8)
+    X[fixed, 0] = np.median(X[:, 0]) + rng.choice([-1, 1]) * np.ptp(X[:, 0]) * rng.uniform(2.5, 12)
+    return (100 + 20 * X).round(rng.integers(1, 4)), fixed.astype(int)
 
 
 KINDS = (favourite_answers, detection_limits, zeros, categories, one_hot)

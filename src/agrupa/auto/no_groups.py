@@ -14,7 +14,7 @@ FEATURES = [
     *features.TABLE,
     *(f"{which}_{name}" for which in ("likely", "highest", "lowest") for name in _OF_CANDIDATES),
 ]
-_TEMPERATURE, _THRESHOLD = 0.4, 0.0
+_TEMPERATURE, _THRESHOLD = 0.4, -0.25
 
 
 def column_features(sample: Sample) -> list[float]:
