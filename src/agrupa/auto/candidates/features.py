@@ -76,8 +76,8 @@ def measure(pool: Pool, labels: np.ndarray) -> list[float]:
 
     # Any combination of answers stands apart from the others, unless their ties are spread.
     untied = pool.sample.graph.neighbours[:n]
-    kept = np.count_nonzero((labels.take(untied, mode="clip") == labels[:, None]) & (untied < n))
-    kept = (kept + 1) / (np.count_nonzero(untied < n) + 1)
+    n_kept = np.count_nonzero((labels.take(untied, mode="clip") == labels[:, None]) & (untied < n))
+    kept = (n_kept + 1) / (np.count_nonzero(untied < n) + 1)
 
     classes, shared, price = pool.classes, pool.shared, (k - 1) * np.log(n) / (2 * n)
     totals = label_sums(classes.statistics, labels, k)[0]
