@@ -11,7 +11,6 @@ from agrupa.matrix.labels import cross_counts
 _NEIGHBOURS = 24
 _CLOSE_NEIGHBOURS = 10
 _MOST_AXES = 24
-FEW_DIMENSIONS = 3.5  # up to here groups may be curved shapes; above, shapes cannot be told from clouds
 
 
 @dataclass(frozen=True, eq=False)

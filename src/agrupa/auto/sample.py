@@ -19,6 +19,7 @@ from agrupa.methods.prototypes import group_means
 from agrupa.options import sample_index
 
 CANDIDATE_ROWS, MOST_AXES = 2_000, 48
+MEASURED = "number", "count"  # the kinds of column that are amounts rather than answers
 _MOST_ROWS, _MOST_CELLS = 10_000, 2_000_000
 _FEW_NUMBERS = 3  # among so few, none can hide the others' groups
 _IDLE_SHARE, _IDLE_WEIGHT = 0.05, 0.3  # of the variance, for all irrelevant features together; of each at most
@@ -55,7 +56,7 @@ class Sample:
     @cached_property
     def points(self) -> np.ndarray:
         """The rows as the search by density sees them."""
-        measured = self.relevant & np.isin(self.kinds, ("number", "count"))
+        measured = self.relevant & np.isin(self.kinds, MEASURED)
         # Beside measurements, a few flags or ratings would slice every group along them.
         kept = measured if 2 * measured.sum() >= max(len(set(self.variables[self.relevant])), 4) else self.relevant
         return self.spread @ self.axes if kept.sum() > MOST_AXES else self.spread.compress(kept, axis=1)
@@ -103,7 +104,7 @@ def draw_sample(
     variables = np.unique(variables, return_inverse=True)[1]
 
     filled = with_drawn_cells(values, rng)
-    spread, measured = spread_ties(filled, rng), np.isin(kinds, ("number", "count"))
+    spread, measured = spread_ties(filled, rng), np.isin(kinds, MEASURED)
     shapes = column_shapes(filled[:CANDIDATE_ROWS], spread[:CANDIDATE_ROWS], measured)
     relevant = relevant_features(values, variables, shapes.valleys) | (given[order] != 1)
     relevant |= measured & (shapes.piles < 2 * PILE) & (measured.sum() <= _FEW_NUMBERS)

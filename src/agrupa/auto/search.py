@@ -11,7 +11,7 @@ from agrupa.auto.candidates.pool import DENSITY, Candidate, Pool
 from agrupa.auto.density.search import search_density, usual_smallest
 from agrupa.auto.given_k import candidates_of_sizes
 from agrupa.auto.one_population import contrasts
-from agrupa.auto.sample import Sample
+from agrupa.auto.sample import MEASURED, Sample
 from agrupa.kernels.chunks import map_tasks
 from agrupa.matrix.labels import cross_counts
 
@@ -60,7 +60,7 @@ class Search:
         """Whether the merge model found groups with no doubt either way, so that other models would add nothing."""
         groups, joined, apart = self.density.joins[0]
         sample, relevant = self.sample, self.sample.relevant
-        measured = np.isin(sample.kinds, ("number", "count")) & relevant
+        measured = np.isin(sample.kinds, MEASURED) & relevant
         smooth = 2 * measured.sum() > len(set(sample.variables[relevant])) and sample.shapes.piles[measured].max() < 0.1
         return bool(groups.any() and smooth and joined < _SURELY_JOINED and (apart > _SURELY_APART).all())
 

@@ -7,7 +7,7 @@ Gaussian. A count is a flag for its lowest value and a Gaussian for the others. 
 import numpy as np
 
 from agrupa.auto.candidates.em import expectation_maximisation
-from agrupa.auto.sample import CANDIDATE_ROWS, Sample
+from agrupa.auto.sample import CANDIDATE_ROWS, MEASURED, Sample
 
 _MOST_FEATURES, _MOST_NUMBERS, _MOST_RANKS = 320, 100, 12
 _PRIOR_ROWS, _PRIOR_VARIANCE_ROWS = 2.0, 10.0
@@ -19,7 +19,7 @@ class LatentClasses:
         """Very many numbers are replaced by the principal ``scores``."""
         values, kinds = sample.values[:CANDIDATE_ROWS], sample.kinds
         weights = np.array([column.weight for column in sample.columns])[sample.encoding.sources[sample.order]]
-        used, measured = sample.relevant.copy(), np.isin(kinds, ("number", "count"))
+        used, measured = sample.relevant.copy(), np.isin(kinds, MEASURED)
         numbers, answers = [], []  # each with the weight of its terms
         if (used & measured).sum() > _MOST_NUMBERS:
             numbers, used = [(column, 1.0) for column in scores.T], used & ~measured
